@@ -35,6 +35,8 @@ class DeferredWarps {
   }
 
   WarpMask all() const { return all_; }
+  // Whether any of them waits for an MSHR or a credit, which is rare.
+  bool lack_resources() const { return (lacking_ & all_) != 0; }
   WarpMask needing(Need need) const { return needing_[need]; }
 
   void defer(unsigned warp, Need need, Cycle now) {
@@ -42,6 +44,7 @@ class DeferredWarps {
     needing_[need] |= warp_bit(warp);
     tries_[try_of(now)] |= warp_bit(warp);
     all_ |= warp_bit(warp);
+    lacking_ = (lacking_ & ~warp_bit(warp)) | (need <= kWriteCredit ? warp_bit(warp) : 0);
   }
   // After defer() for kWay or kItsLine.
   void wait_at(unsigned warp, uint32_t set, Line line) {
@@ -60,14 +63,14 @@ class DeferredWarps {
   }
   void last_way_taken(uint32_t set) { needing_[kWayIsFree] &= ~by_set_[set]; }
 
-  // The first tick after `now` at which one of these tries.
-  Cycle next_try(WarpMask warps, Cycle now) const {
-    size_t index = try_of(now);
-    do {
-      now += kTick;
-      index = index + 1 == tries_.size() ? 0 : index + 1;
-    } while ((tries_[index] & warps) == 0);
-    return now;
+  // The first tick after `now` at which one of these tries, or `latest` if that comes sooner.
+  Cycle next_try(WarpMask warps, Cycle now, Cycle latest) const {
+    const WarpMask* trying = &tries_[try_of(now)];
+    for (now += kTick; now < latest; now += kTick) {
+      trying = trying == &tries_.back() ? tries_.data() : trying + 1;
+      if ((*trying & warps) != 0) return now;
+    }
+    return latest;
   }
   // Those of them whose tick it is may issue again.
   void retry(WarpMask warps, Cycle now) {
@@ -81,6 +84,7 @@ class DeferredWarps {
   size_t try_of(Cycle now) const { return static_cast<uint32_t>(now / kTick) % period_; }
 
   WarpMask all_ = 0;
+  WarpMask lacking_ = 0;
   std::array<WarpMask, kNeeds> needing_{};
   Divisor period_;               // in ticks
   std::vector<WarpMask> tries_;  // by tick of that period

@@ -46,13 +46,13 @@ class LoadStoreUnit final : PassHandler {
 
   // Those that are deferred, and may not issue.
   WarpMask waiting_for_room() const { return deferred_.all(); }
-  // The next tick at which retry() will find a warp, if nothing else happens.
-  Cycle next_retry(Cycle now) const {
-    const WarpMask warps = deferred_.all() != 0 ? able_to_retry() : 0;
-    return warps != 0 ? deferred_.next_try(warps, now) : kNever;
+  // The next tick at which retry() will find a warp if nothing else happens, or `latest` if that comes sooner.
+  Cycle next_retry(Cycle now, Cycle latest = kNever) const {
+    const WarpMask warps = able_to_retry();
+    return warps != 0 ? deferred_.next_try(warps, now, latest) : latest;
   }
   void retry(Cycle now) {
-    if (deferred_.all() != 0) deferred_.retry(able_to_retry(), now);
+    if (const WarpMask warps = able_to_retry(); warps != 0) deferred_.retry(warps, now);
   }
 
   LineCache& l1() { return l1_; }
@@ -79,12 +79,15 @@ class LoadStoreUnit final : PassHandler {
     WordMask served = 0;  // as in a Load, for an access without one
   };
 
-  WarpMask able_to_retry() const {
-    const auto given = [this](bool available, Need need) { return available ? deferred_.needing(need) : 0; };
-    return deferred_.all() &
-           (given(l1_.can_miss(), kL1Mshr) | given(constant_.can_miss(), kConstantMshr) |
-            given(port_.has_credit(), kCredit) | given(port_.has_write_credit(), kWriteCredit) |
-            deferred_.needing(kOnlyItsTurn) | deferred_.needing(kWayIsFree));
+  [[gnu::always_inline]] WarpMask able_to_retry() const {
+    if (deferred_.all() == 0) return 0;
+    WarpMask able = deferred_.needing(kOnlyItsTurn) | deferred_.needing(kWayIsFree);
+    if (deferred_.lack_resources()) [[unlikely]] {
+      const auto given = [this](bool available, Need need) { return available ? deferred_.needing(need) : 0; };
+      able |= given(l1_.can_miss(), kL1Mshr) | given(constant_.can_miss(), kConstantMshr) |
+              given(port_.has_credit(), kCredit) | given(port_.has_write_credit(), kWriteCredit);
+    }
+    return deferred_.all() & able;
   }
 
   void make_l1_policies(const PolicySetup& setup);

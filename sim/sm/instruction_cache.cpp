@@ -26,7 +26,7 @@ inline InstructionCache::Way& InstructionCache::bring_in(Line line, const Reques
   return way;
 }
 
-bool InstructionCache::fetch(uint32_t pc, const Requester& warp, Cycle now) {
+bool InstructionCache::fetch_first(uint32_t pc, const Requester& warp, Cycle now) {
   KernelOnSm& on_sm = *warp.on_sm;
   const LoadedKernel& kernel = LoadedKernel::of(on_sm);
   const uint32_t line = pc / kOpsPerLine;

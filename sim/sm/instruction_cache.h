@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/network/crossbar_port.h"
+#include "sim/sm/timed_op.h"
 
 namespace fermisim::sim {
 
@@ -12,7 +13,16 @@ class InstructionCache {
   InstructionCache(const config::Config& config, CrossbarPort& port);
 
   // Of the line that holds this op. False if the warp must wait for fill().
-  bool fetch(uint32_t pc, const Requester& warp, Cycle now);
+  bool fetch(uint32_t pc, const Requester& warp, Cycle now) {
+    KernelOnSm& on_sm = *warp.on_sm;
+    const Line line = on_sm.kernel->first_code_line + pc / kOpsPerLine;
+    const Way& way = ways_[line % size_];
+    if (way.line != line || way.miss != kNoId || !way.used) [[unlikely]]
+      return fetch_first(pc, warp, now);
+    ++on_sm.counters[Counter::Fetches];
+    ++on_sm.counters[Counter::FetchHits];
+    return true;
+  }
   // Returns the warps that waited.
   WarpMask fill(uint32_t id);
 
@@ -27,6 +37,8 @@ class InstructionCache {
     WarpMask warps = 0;
   };
 
+  // For a line that is absent, on its way, or has not been used yet.
+  bool fetch_first(uint32_t pc, const Requester& warp, Cycle now);
   Way& bring_in(Line line, const Requester& warp, uint32_t pc, Cycle now);
 
   CrossbarPort& port_;

@@ -28,7 +28,7 @@ WarpMask IssueStage::code_arrived_for_paths(WarpMask warps, Cycle now) {
 
 void IssueStage::issue_path(Scheduler& scheduler, PipeState& pipe, unsigned warp, Cycle now) {
   BlockPaths* const block = paths_->block_in(warp);
-  if (block == nullptr) return issue_other(scheduler, pipe, warp, now);
+  if (block == nullptr) return issue_other<true>(scheduler, warp, now);
   WarpSlot& slot = warps_[warp];
   const TimedOp& op = *slot.next;
   if (!block->execute(warp, now)) {
@@ -38,13 +38,13 @@ void IssueStage::issue_path(Scheduler& scheduler, PipeState& pipe, unsigned warp
   }
   if (op.kind == OpKind::Control) {
     if (IssueWatcher* watcher = executor_.watcher()) watcher->issued(slot, op, now);
-    time_as_decoded(pipe, warp, op, now);
+    issue_path_control(pipe, warp, op, now);
     return block->issued(warp, op, ready_at(now), now);
   }
   // The rest is as for any warp whose op has its values, and whose next op has been fetched.
   slot.computed_end = nullptr;
   slot.code_line = (op.pc + 1) / kOpsPerLine;
-  issue_other(scheduler, pipe, warp, now);
+  issue_other<true>(scheduler, warp, now);
   const bool replays = slot.next == &op;
   if (replays) return;
   if (operands_) operands_->ran_for(warp, op, block->issuing(warp));

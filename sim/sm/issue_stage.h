@@ -51,7 +51,10 @@ class IssueStage {
   void start_warps(WarpMask warps, Cycle now);
   void code_arrived(WarpMask warps, Cycle now);
   void translated(unsigned warp, Cycle now);
-  void replay_miss(unsigned warp, Cycle now);
+  void replay_miss(unsigned warp, Cycle now) {
+    take_slots(schedulers_[scheduler_of_[warp]], 1, Counter::SlotsReplay, now);
+    pipes_free_at_ = std::max(pipes_free_at_, free_at(Pipe::LoadStore));
+  }
   void note_busy_pipes();  // after a unit has changed free_at() by itself
   void retire_drained_warps(Cycle now);
 
@@ -79,7 +82,7 @@ class IssueStage {
     Cycle free_at = 0;
     std::array<PipeState*, kPipeCount> pipes{};
     uint8_t index = 0;
-    unsigned last = 0;                         // the warp that it chose last, if they go `in_turn_`
+    WarpMask later = ~WarpMask{1};  // the slots after the one that it chose last, if they go `in_turn_`
     Scheduler* following = nullptr;            // the next in turn
     Scheduler* first_after_win = nullptr;      // once this one has won a pipe that they share
     Counter busy_with = Counter::SlotsReplay;  // until free_at
@@ -97,24 +100,44 @@ class IssueStage {
     Cycle since = 0;
   };
 
+  static void take_slots(Scheduler& scheduler, unsigned slots, Counter reason, Cycle now) {
+    if (slots == 0) return;
+    scheduler.free_at = std::max(scheduler.free_at, now) + slots * kTick;
+    scheduler.busy_with = reason;
+  }
+
   void connect_pipes(unsigned core_groups);
-  template <typename Count>
-  Cycle run_ticks(Window window, Count schedulers);
-  WarpMask blocked_by(const PipeState& pipe, Cycle now) const;
-  unsigned choose(Scheduler& scheduler, WarpMask candidates, Cycle now);
-  uint64_t& blame_empty_slot(const Scheduler& scheduler, WarpMask blocked, Cycle now);
-  Cycle next_change(unsigned schedulers, Cycle now) const;
   std::optional<HeldWork> refused_warps();
-  template <bool kMayHavePaths>
-  void issue(Scheduler& scheduler, unsigned warp, WarpMask& blocked, Cycle now);
-  void issue_other(Scheduler& scheduler, PipeState& pipe, unsigned warp, Cycle now);
-  void issue_control(PipeState& pipe, unsigned warp, const TimedOp& op, Cycle now);
-  void time_as_decoded(PipeState& pipe, unsigned warp, const TimedOp& op, Cycle now);
-  static void take_slots(Scheduler& scheduler, unsigned slots, Counter reason, Cycle now);
-  void go_on(unsigned warp, ReadyTime turn, Cycle now);
-  void fetch_and_sleep(unsigned warp, const TimedOp& next, ReadyTime turn, Cycle now);
   void retire(unsigned warp, Cycle now);
   void apply_warp_limit();
+
+  // In issue_loop.cpp.
+  template <bool kHooked>
+  Cycle run_ticks(Window window);
+  WarpMask blocked_by(const PipeState& pipe, Cycle now) const;
+  WarpMask choose(Scheduler& scheduler, WarpMask candidates, Cycle now);
+  WarpMask ask_policy(const Scheduler& scheduler, WarpMask candidates, Cycle now);
+  uint64_t& blame_empty_slot(const Scheduler& scheduler, WarpMask blocked, Cycle now);
+  Cycle next_change(unsigned schedulers, bool any_ready, Cycle now) const;
+  template <bool kHooked>
+  void issue(Scheduler& scheduler, WarpMask bit, WarpMask& blocked, Cycle now);
+
+  // In issue_ops.cpp.
+  template <bool kHooked>
+  void issue_other(Scheduler& scheduler, unsigned warp, Cycle now);
+  template <bool kHooked>
+  void issue_control(Scheduler& scheduler, unsigned warp, Cycle now);
+  template <bool kHooked>
+  void issue_planned(Scheduler& scheduler, unsigned warp, Cycle now);
+  template <bool kHooked>
+  void execute_and_issue(Scheduler& scheduler, unsigned warp, Cycle now);
+  template <bool kHooked>
+  void issue_decoded(Scheduler& scheduler, unsigned warp, Cycle now);
+  template <bool kHooked>
+  void time_as_decoded(PipeState& pipe, unsigned warp, const TimedOp& op, Cycle now);
+  void issue_path_control(PipeState& pipe, unsigned warp, const TimedOp& op, Cycle now);
+  void go_on(unsigned warp, ReadyTime turn, Cycle now);
+  void fetch_and_sleep(unsigned warp, const TimedOp& next, ReadyTime turn, Cycle now);
 
   // In issue_paths.cpp.
   void connect_paths(const PolicySetup& setup);

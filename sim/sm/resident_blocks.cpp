@@ -26,6 +26,7 @@ unsigned ResidentBlocks::free_place(bool keep_ended) const {
 WarpMask ResidentBlocks::start_next(Cycle now, bool keep_ended) {
   const BlockStart start = starts_.front();
   starts_.pop_front();
+  next_start_ = starts_.empty() ? kNever : starts_.front().time;
   LoadedKernel& kernel = *start.kernel;
   KernelOnSm& on_sm = kernel.sms[context_.id];
   if (on_sm.ops.empty()) {

@@ -34,8 +34,11 @@ class ResidentBlocks {
   ResidentBlocks(const PolicySetup& setup, WarpPool& warps, isa::SmContext& context);
 
   // In order of time. The dispatcher has made sure that it fits.
-  void post(const BlockStart& block) { starts_.push_back(block); }
-  Cycle next_start() const { return starts_.empty() ? kNever : starts_.front().time; }
+  void post(const BlockStart& block) {
+    starts_.push_back(block);
+    next_start_ = starts_.front().time;
+  }
+  Cycle next_start() const { return next_start_; }
   LoadedKernel& next_kernel() const { return *starts_.front().kernel; }
   // Gives the next block its slots, and returns them. With `keep_ended` it takes no place that was freed in
   // this window, since somebody still refers to the block that was there.
@@ -71,6 +74,7 @@ class ResidentBlocks {
 
   unsigned free_place(bool keep_ended) const;
 
+  Cycle next_start_ = kNever;
   Site& site_;
   WarpPool& warps_;
   isa::SmContext& context_;

@@ -23,7 +23,10 @@ inline constexpr unsigned kEntries = kFirstRegister + isa::kMaxRegisters;
 
 // Of all an SM's warps, by entry and then by warp: neighbouring warps run the same code at about the same
 // time, so they then share the host's cache lines.
-using Scoreboards = std::array<std::array<ReadyTime, kMaxWarpSlots>, kEntries>;
+using Scoreboards = std::array<ReadyTime, size_t{kEntries} * kMaxWarpSlots>;
+// Where an entry starts in those.
+using ScoreboardRow = uint16_t;
+constexpr ScoreboardRow row_of(Entry entry) { return entry * kMaxWarpSlots; }
 
 template <typename Visit>
 void for_each_written(const isa::Op& op, Visit visit) {

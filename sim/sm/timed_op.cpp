@@ -1,6 +1,7 @@
 #include "sim/sm/timed_op.h"
 
 #include <bitset>
+#include <span>
 
 #include "config/config.h"
 #include "config/parameters/memory.h"
@@ -70,6 +71,58 @@ bool is_time_bound(const isa::Op& op) {
          (op.opcode == Opcode::S2r && op.mode_as<isa::SpecialRegister>() == isa::SpecialRegister::Clock);
 }
 
+// In straight code each op comes at least its predecessor's `turn` after it. So a result from far enough back
+// is sure to be ready, and so are all the results of an op once one of them has been waited for. That one is
+// then the op's `plain_write`.
+void list_needs(std::vector<TimedOp>& code) {
+  const std::vector<bool> entries = entry_points(code);
+  std::array<Cycle, kEntries> ready_by{};
+  std::array<TimedOp*, kEntries> writer{};
+  Cycle time = 0;
+  const auto wait_for = [&](Entry entry) {
+    ready_by[entry] = time;
+    TimedOp* const of = writer[entry];
+    if (of == nullptr) return;
+    of->plain_write = row_of(entry);
+    for_each_written(*of->op, [&](Entry other) { ready_by[other] = time; });
+  };
+  for (TimedOp& timed : code) {
+    if (entries[timed.pc]) {
+      ready_by.fill(kNever);
+      writer.fill(nullptr);
+    } else if (TimedOp& before = code[timed.pc - 1]; before.kind == OpKind::Arithmetic) {
+      bool depends = false;
+      for_each_needed(
+          *timed.op, [&](Entry entry) { depends |= entry == before.writes[0] || entry == before.writes[1]; });
+      if (depends && before.result > before.turn) {
+        time += cycle_of(before.result - before.turn);
+        before.turn = before.result;
+      }
+    }
+    size_t count = 0;
+    for_each_needed(*timed.op, [&](Entry entry) {
+      if (ready_by[entry] <= time) return;
+      if (entry >= kFirstPredicate) wait_for(entry);
+      timed.needs_more = count == timed.needs.size();
+      if (!timed.needs_more) timed.needs[count++] = entry;
+    });
+    const Cycle done = timed.kind == OpKind::Arithmetic ? time + cycle_of(timed.result) : kNever;
+    for_each_written(*timed.op, [&](Entry entry) {
+      ready_by[entry] = done;
+      writer[entry] = &timed;
+    });
+    time += cycle_of(timed.turn);
+  }
+}
+
+void mark_plain(TimedOp& timed, const TimedOp& next) {
+  if (timed.writes[1] == kDiscarded) timed.plain_write = row_of(timed.writes[0]);
+  timed.plain = timed.pipe != Pipe::Double && timed.plain_write != row_of(kAlwaysReady) &&
+                next.needs[kPlainNeeds] == kAlwaysReady && next.pc % kOpsPerLine != 0;
+  timed.plain_run = timed.plain ? next.plain_run + 1 : 0;
+  std::ranges::transform(std::span(next.needs).first(kPlainNeeds), timed.plain_needs.begin(), row_of);
+}
+
 void mark_runs(std::vector<TimedOp>& code, bool watched) {
   // An atomic's result comes at the window's end, so whatever touches its register must wait its turn.
   std::bitset<kEntries> arrives_late;
@@ -94,8 +147,7 @@ void mark_runs(std::vector<TimedOp>& code, bool watched) {
     }
     const TimedOp& next = code[pc + 1];
     timed.run = next.run + 1;
-    timed.plain = !watched && timed.pipe != Pipe::Double && !timed.writes_more &&
-                  next.needs[2] == kAlwaysReady && next.pc % kOpsPerLine != 0;
+    if (!watched) mark_plain(timed, next);
   }
 }
 
@@ -192,6 +244,8 @@ TimedOp OpTimer::time_op(const isa::Op& op, uint32_t pc) const {
   const UnitTiming& unit =
       units_[static_cast<unsigned>(op.opcode == Opcode::Bar ? Unit::Compare : unit_of(op))];
   TimedOp timed{{&op, pc, unit.interval}};
+  timed.guard = op.guard.index;
+  timed.guard_inversion = op.guard.negated ? isa::kAllLanes : 0;
   timed.pipe = unit.pipe;
   timed.kind = kind_of(op);
   if (register_banks_ != 0) timed.bank_conflicts = static_cast<uint8_t>(bank_conflicts(op, register_banks_));
@@ -203,7 +257,11 @@ TimedOp OpTimer::time_op(const isa::Op& op, uint32_t pc) const {
   timed.result = static_cast<uint32_t>(
       ready_at(latency, timed.kind == OpKind::Access ? Wait::OnChipLoad : Wait::Dependency));
   timed.turn = static_cast<uint32_t>(ready_at(warp_interval_));
-  timed.contended = timed.pipe != Pipe::Cores || timed.interval > kTick || !own_cores_;
+  if (timed.pipe == Pipe::Cores) {
+    if (timed.interval <= kTick && own_cores_) timed.contention = Contention::None;
+  } else if (timed.interval == kTick && unit.interval == kTick) {
+    timed.contention = Contention::OneTick;
+  }
   size_t written = 0;
   for_each_written(op, [&](Entry entry) {
     timed.writes_more = written == timed.writes.size();
@@ -225,37 +283,6 @@ TimedCode OpTimer::decode(const isa::Kernel& kernel, bool watched) const {
   mark_runs(code.ops, watched);
   if (loads_in_loop_ > 1) mark_reaches(code.ops, loads_in_loop_);
   return code;
-}
-
-// In straight code each op comes at least its predecessor's `turn` after it. So a result from far enough back
-// is sure to be ready, and so is one that an earlier op has already waited for.
-void OpTimer::list_needs(std::vector<TimedOp>& code) {
-  const std::vector<bool> entries = entry_points(code);
-  std::array<Cycle, kEntries> ready_by{};
-  Cycle time = 0;
-  for (TimedOp& timed : code) {
-    if (entries[timed.pc]) {
-      ready_by.fill(kNever);
-    } else if (TimedOp& before = code[timed.pc - 1]; before.kind == OpKind::Arithmetic) {
-      bool depends = false;
-      for_each_needed(
-          *timed.op, [&](Entry entry) { depends |= entry == before.writes[0] || entry == before.writes[1]; });
-      if (depends && before.result > before.turn) {
-        time += cycle_of(before.result - before.turn);
-        before.turn = before.result;
-      }
-    }
-    size_t count = 0;
-    for_each_needed(*timed.op, [&](Entry entry) {
-      if (ready_by[entry] <= time) return;
-      if (entry >= kFirstPredicate) ready_by[entry] = time;
-      timed.needs_more = count == timed.needs.size();
-      if (!timed.needs_more) timed.needs[count++] = entry;
-    });
-    const Cycle done = timed.kind == OpKind::Arithmetic ? time + cycle_of(timed.result) : kNever;
-    for_each_written(*timed.op, [&](Entry entry) { ready_by[entry] = done; });
-    time += cycle_of(timed.turn);
-  }
 }
 
 }  // namespace fermisim::sim

@@ -18,6 +18,8 @@ namespace fermisim::sim {
 
 inline constexpr uint32_t kOpsPerLine = kLineBytes / 8;
 
+inline constexpr unsigned kPlainNeeds = 3;
+
 enum class OpKind : uint8_t { Arithmetic, Access, Texture, Control };
 
 // Whether the warp cannot fetch on until it knows where this leads.
@@ -26,7 +28,14 @@ inline bool is_branch(const isa::Op& op) {
   return op.opcode == Bra || op.opcode == Join || op.opcode == Call || op.opcode == Ret || op.opcode == Exit;
 }
 
-struct TimedOp : DecodedOp {
+// Whom an op keeps from its pipe.
+enum class Contention : uint8_t {
+  None,     // its scheduler has the pipe to itself, and finds it free in the next tick
+  OneTick,  // the other schedulers, in this tick only
+  Longer,
+};
+
+struct alignas(64) TimedOp : DecodedOp {
   // Straight code is executed in runs, as soon as a warp gets to their start: the host then predicts its
   // branches and finds the registers in its cache, and at issue only the timing is left to do. No kernel
   // without a race can tell. This is how many ops there are in the run from this one on; 0 for one that must
@@ -35,6 +44,9 @@ struct TimedOp : DecodedOp {
   // These two are added to the ReadyTime of its issue.
   uint32_t result = 0;  // for an access, if it has no plan
   uint32_t turn = 0;    // of the next op, with any wait for this one's result if latencies are fixed
+  // Its guard, as the index of a predicate and what to invert that with.
+  isa::LaneMask guard_inversion = 0;
+  uint8_t guard = isa::kTruePredicate;
   // Only the entries that could still be waiting, given the ops before it.
   std::array<Entry, 4> needs{kAlwaysReady, kAlwaysReady, kAlwaysReady, kAlwaysReady};
   std::array<Entry, 2> writes{kDiscarded, kDiscarded};
@@ -43,9 +55,14 @@ struct TimedOp : DecodedOp {
   Pipe pipe = Pipe::Cores;
   OpKind kind = OpKind::Arithmetic;
   uint8_t bank_conflicts = 0;  // among its own sources; `result` includes their time
-  bool contended = true;       // it can keep another op from its pipe
-  // It is in a run, and its fields and the next op's first two `needs` tell the whole story.
+  Contention contention = Contention::Longer;
+
+  // Most ops are plain: they are in a run, and unless they have a plan, their issue only gives one entry its
+  // time and looks at a few for the next op, which is in the same line of code.
   bool plain = false;
+  uint8_t plain_run = 0;  // how many plain ops follow each other from this one on
+  ScoreboardRow plain_write = 0;
+  std::array<ScoreboardRow, kPlainNeeds> plain_needs{};  // of the next op
 };
 
 struct TimedCode {
@@ -68,7 +85,6 @@ class OpTimer {
   };
 
   TimedOp time_op(const isa::Op& op, uint32_t pc) const;
-  static void list_needs(std::vector<TimedOp>& code);
 
   std::array<UnitTiming, isa::kUnitCount> units_{};
   uint32_t warp_interval_;

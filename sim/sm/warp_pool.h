@@ -13,7 +13,7 @@ namespace fermisim::sim {
 struct alignas(64) WarpSlot {
   const TimedOp* next = nullptr;          // to issue
   const TimedOp* computed_end = nullptr;  // the first that has not executed
-  const TimedOp* exception = nullptr;     // that one, or before it the first that has a plan
+  const TimedOp* plain_end = nullptr;     // the first that is not plain, has a plan or has not executed
   KernelOnSm* on_sm = nullptr;
   isa::Warp* warp = nullptr;
   ReadyTime turn = 0;  // the earliest for its next issue, operands aside
@@ -49,7 +49,7 @@ class WarpPool final : public WarpPort {
     if (now >= next_distant_) [[unlikely]] {
       wake_distant(now);
     }
-    const unsigned spoke = spoke_of(now);
+    const size_t spoke = spoke_of(now);
     view_.ready |= std::exchange(wheel_[spoke], 0);
     used_spokes_ &= ~(uint64_t{1} << spoke);
   }
@@ -59,6 +59,21 @@ class WarpPool final : public WarpPort {
     if (used_spokes_ == 0) return next_distant_;
     return std::min(next_distant_,
                     now + kTick * lowest(std::rotr(used_spokes_, static_cast<int>(spoke_of(now)))));
+  }
+
+  // All that the issue of a plain op does to its warp: take(), write() and sleep(). `bit` is the warp's.
+  [[gnu::always_inline]] void pass_plain_op(size_t warp, WarpMask bit, const TimedOp& op, Cycle now) {
+    WarpSlot& slot = slots_[warp];
+    const TimedOp& next = (&op)[1];
+    view_.ready ^= bit;
+    view_.by_pipe[static_cast<unsigned>(op.pipe)] ^= bit;
+    view_.by_wait[slot.reason] ^= bit;
+    ReadyTime* const board = &scoreboards_[warp];
+    board[op.plain_write] = ready_at(now) + op.result;
+    ReadyTime until = slot.turn = ready_at(now) + op.turn;
+    for (const ScoreboardRow row : op.plain_needs) until = std::max(until, board[row]);
+    slot.next = &next;
+    set_alarm(warp, bit, next, until, now);
   }
 
   // The warp issues. It is then in no set but `live`, until sleep() or park().
@@ -71,23 +86,22 @@ class WarpPool final : public WarpPort {
   }
 
   // Until its turn has come and the operands of `next` are ready.
-  template <bool kMayNeedMore = true>
   void sleep(unsigned warp, const TimedOp& next, ReadyTime turn, Cycle now) {
-    const auto board = [&](Entry entry) { return scoreboards_[entry][warp]; };
-    ReadyTime until = std::max(std::max(board(next.needs[0]), board(next.needs[1])), turn);
-    if (kMayNeedMore) until = std::max(std::max(board(next.needs[2]), board(next.needs[3])), until);
-    if (kMayNeedMore && next.needs_more) [[unlikely]] {
+    const auto board = [&](Entry entry) { return ready_time(warp, entry); };
+    ReadyTime until = turn;
+    for (const Entry entry : next.needs) until = std::max(until, board(entry));
+    if (next.needs_more) [[unlikely]] {
       for_each_needed(*next.op, [&](Entry entry) { until = std::max(until, board(entry)); });
     }
     slots_[warp].next = &next;
     slots_[warp].turn = turn;
-    set_alarm(warp, next, until, now);
+    set_alarm(warp, warp_bit(warp), next, until, now);
   }
 
   // For a replay of the same op, whose operands were ready the first time.
   void sleep_until(unsigned warp, ReadyTime turn, Cycle now) {
     slots_[warp].turn = turn;
-    set_alarm(warp, *slots_[warp].next, turn, now);
+    set_alarm(warp, warp_bit(warp), *slots_[warp].next, turn, now);
   }
 
   // Until unpark().
@@ -110,15 +124,14 @@ class WarpPool final : public WarpPort {
     });
   }
 
-  ReadyTime ready_time(unsigned warp, Entry entry) const { return scoreboards_[entry][warp]; }
+  ReadyTime ready_time(unsigned warp, Entry entry) const { return scoreboards_[size_t{row_of(entry)} + warp]; }
   // It is called when an op's pending result has been given its time, and with no op after leave_limit().
   using ReplyHandler = std::function<void(unsigned warp, const TimedOp* op)>;
   void tell_of_replies(ReplyHandler handler) { on_reply_ = std::move(handler); }
 
-  template <bool kMayWriteMore = true>
   void write(unsigned warp, const TimedOp& op, ReadyTime ready) {
     scoreboard(warp, op.writes[0]) = scoreboard(warp, op.writes[1]) = ready;
-    if (kMayWriteMore && op.writes_more) {
+    if (op.writes_more) [[unlikely]] {
       for_each_written(*op.op, [&](Entry entry) { scoreboard(warp, entry) = ready; });
     }
   }
@@ -160,10 +173,10 @@ class WarpPool final : public WarpPort {
  private:
   // Warps that wake soon are kept on a timing wheel, which has a spoke for each of the next ticks.
   static constexpr unsigned kSpokes = 64;
-  static unsigned spoke_of(Cycle tick) { return tick / kTick % kSpokes; }
+  static size_t spoke_of(Cycle tick) { return tick / kTick % kSpokes; }
 
   static Entry entry_of(Limit limit) { return limit == Limit::LoadQueue ? kLoadQueue : kOwnStores; }
-  ReadyTime& scoreboard(unsigned warp, Entry entry) { return scoreboards_[entry][warp]; }
+  ReadyTime& scoreboard(unsigned warp, Entry entry) { return scoreboards_[size_t{row_of(entry)} + warp]; }
 
   // After a reply has changed the warp's scoreboard, and before wake(now).
   void reconsider(unsigned warp, const TimedOp* op, Cycle now) {
@@ -177,15 +190,14 @@ class WarpPool final : public WarpPort {
     sleep(warp, *slot.next, std::max(slot.turn, ready_at(now)), now);
   }
 
-  void set_alarm(unsigned warp, const TimedOp& next, ReadyTime until, Cycle now) {
-    WarpSlot& slot = slots_[warp];
-    const WarpMask bit = warp_bit(warp);
-    slot.reason = static_cast<uint8_t>(reason_of(until));
-    view_.by_wait[slot.reason] |= bit;
+  [[gnu::always_inline]] void set_alarm(size_t warp, WarpMask bit, const TimedOp& next, ReadyTime until,
+                                        Cycle now) {
+    slots_[warp].reason = static_cast<uint8_t>(reason_of(until));
+    view_.by_wait[reason_of(until)] |= bit;
     view_.by_pipe[static_cast<unsigned>(next.pipe)] |= bit;
 
     const Cycle alarm = cycle_of(until);
-    if (alarm < now + kSpokes * kTick) [[likely]] {
+    if (until < ready_at(now + kSpokes * kTick)) [[likely]] {
       wheel_[spoke_of(alarm)] |= bit;
       used_spokes_ |= uint64_t{1} << spoke_of(alarm);
     } else if (alarm >= kNever) {

@@ -1,0 +1,193 @@
+// The issue stage's loop over ticks: who is ready, whom each scheduler chooses, and why a slot stays empty.
+#include "sim/sm/issue_stage.h"
+#include "sim/support/blame.h"
+
+namespace fermisim::sim {
+
+using enum Counter;
+
+namespace {
+
+constexpr std::array<Counter, kPipeCount> kBusySlots{SlotsCoresBusy,  SlotsCoresBusy,   SlotsSfuBusy,
+                                                     SlotsDoubleBusy, SlotsTextureBusy, SlotsLoadStoreBusy};
+constexpr std::array<Counter, kWaitCount> kWaitSlots{
+    SlotsDependency, SlotsOnChipLoad, SlotsBarrier, SlotsFetch, SlotsReplayWait, SlotsTexture, SlotsMemory};
+
+// The last of the sets that has any of these warps; there is one.
+template <size_t kSets>
+unsigned last_with_any(const std::array<WarpMask, kSets>& sets, WarpMask warps) {
+  unsigned index = kSets - 1;
+  while (index != 0 && (sets[index] & warps) == 0) --index;
+  return index;
+}
+
+}  // namespace
+
+// Those whose next instruction needs a pipe that has no room in this tick.
+inline WarpMask IssueStage::blocked_by(const PipeState& pipe, Cycle now) const {
+  return *pipe.wanted_by & pipe.users & -static_cast<WarpMask>(pipe.free_at >= now + kTick);
+}
+
+// Adds to `blocked` the warps that this holds up for the rest of the tick.
+template <bool kHooked>
+[[gnu::always_inline]] inline void IssueStage::issue(Scheduler& scheduler, WarpMask bit, WarpMask& blocked,
+                                                     Cycle now) {
+  const size_t warp = lowest(bit);
+  WarpSlot& slot = warps_[warp];
+  const TimedOp& op = *slot.next;
+  const auto kind = static_cast<size_t>(op.pipe);
+  scheduler.free_at = now + kTick;
+  ++slot.on_sm->counters[SlotsIssued];
+  // A reconvergence policy's copies of the ops are never plain.
+  if (&op != slot.plain_end && (!kHooked || op.plain)) [[likely]] {
+    const Contention contention = op.contention;
+    warps_.pass_plain_op(warp, bit, op, now);
+    if (contention == Contention::None) return;
+    if (contention == Contention::OneTick) [[likely]] {
+      pipes_[kind].free_at = now + kTick;
+      first_scheduler_ = scheduler.first_after_win;
+      blocked |= warps_.view().by_pipe[kind];
+      return;
+    }
+    scheduler.pipes[kind]->occupy(op.interval, now);
+  } else if (kHooked && paths_) {
+    warps_.take(warp);
+    issue_path(scheduler, *scheduler.pipes[kind], warp, now);
+  } else {
+    warps_.take(warp);
+    issue_other<kHooked>(scheduler, warp, now);
+  }
+  const PipeState& pipe = *scheduler.pipes[kind];
+  first_scheduler_ = Pipe(kind) != Pipe::Cores ? scheduler.first_after_win : first_scheduler_;
+  pipes_free_at_ = std::max(pipes_free_at_, pipe.free_at);
+  blocked |= blocked_by(pipe, now);
+}
+
+// The chosen warp's bit, or none if the policy leaves the slot empty.
+[[gnu::always_inline]] inline WarpMask IssueStage::choose(Scheduler& scheduler, WarpMask candidates,
+                                                          Cycle now) {
+  if (!in_turn_) [[unlikely]]
+    return ask_policy(scheduler, candidates, now);
+  const WarpMask later = candidates & scheduler.later;
+  const WarpMask first = later != 0 ? later : candidates;
+  const WarpMask bit = first & -first;
+  scheduler.later = -(bit + bit);
+  if (bit == 0) __builtin_unreachable();
+  return bit;
+}
+
+WarpMask IssueStage::ask_policy(const Scheduler& scheduler, WarpMask candidates, Cycle now) {
+  const unsigned warp =
+      blaming(policy_name_, [&] { return policy_->pick(scheduler.index, candidates, now); });
+  if (warp < kNoWarp && (candidates >> warp & 1) != 0) [[likely]] {
+    return warp_bit(warp);
+  }
+  if (warp != kNoWarp) policy_name_.refuse("chose a warp that was not a candidate");
+  throttled_at_ = now;
+  refusals_[scheduler.index] = {candidates, now};
+  return 0;
+}
+
+// In the order of counters.def.
+[[gnu::always_inline]] inline uint64_t& IssueStage::blame_empty_slot(const Scheduler& scheduler,
+                                                                     WarpMask blocked, Cycle now) {
+  const WarpView& view = warps_.view();
+  const auto counter_of = [&](WarpMask warps, Counter counter) -> uint64_t& {
+    return warps_[lowest(warps)].on_sm->counters[counter];
+  };
+  const WarpMask own = view.live & scheduler.warps;
+  if (own == 0) return unowned_slots_;
+  if (scheduler.free_at > now) return counter_of(own, scheduler.busy_with);
+  const WarpMask ready = view.ready & own;
+  if (ready == 0) {
+    const unsigned wait = last_with_any(view.by_wait, own);
+    return counter_of(own & view.by_wait[wait], kWaitSlots[wait]);
+  }
+  if ((ready & ~blocked) != 0) return counter_of(ready & ~blocked, SlotsThrottled);
+  if (const WarpMask without_room = ready & load_store_.waiting_for_room(); without_room != 0)
+    return counter_of(without_room, SlotsMemoryFull);
+  const unsigned pipe = last_with_any(view.by_pipe, ready);
+  return counter_of(ready & view.by_pipe[pipe], kBusySlots[pipe]);
+}
+
+// After a tick in which nothing issued: the first at which anything may be different.
+[[gnu::always_inline]] inline Cycle IssueStage::next_change(unsigned schedulers, bool any_ready,
+                                                            Cycle now) const {
+  Cycle next = std::min(warps_.next_alarm(now), next_arrival_);
+  const auto consider = [&](Cycle time) { next = std::min(next, time > now ? time : kNever); };
+  for (unsigned index = 0; index < schedulers; ++index) consider(schedulers_[index].free_at);
+  if (any_ready) {
+    if (throttled_at_ == now) [[unlikely]]
+      consider(next_tick(std::max(blaming(policy_name_, [&] { return policy_->ask_again(now); }), now + 1)));
+    for (const PipeState* pipe : slow_pipes_) consider(tick_of(pipe->free_at));
+  }
+  return load_store_.next_retry(now, next);
+}
+
+Cycle IssueStage::run(Window piece, Cycle first_arrival, Cycle window_end) {
+  next_arrival_ = first_arrival;
+  window_end_ = window_end;
+  // Compiled apart for the chip's own two schedulers, whose loops then unroll, while nothing follows single
+  // instructions.
+  const bool hooked = scheduler_count_ != 2 || paths_ || executor_.watcher() != nullptr;
+  return hooked ? run_ticks<true>(piece) : run_ticks<false>(piece);
+}
+
+template <bool kHooked>
+[[gnu::noinline]] Cycle IssueStage::run_ticks(Window window) {
+  const unsigned schedulers = kHooked ? scheduler_count_ : 2;
+  // Nothing has changed since the last tick that it ran, so neither have the reasons for its empty slots.
+  const auto sleep = [&](Cycle cycles) {
+    for (unsigned index = 0; index < schedulers; ++index) *schedulers_[index].empty_slots += cycles / kTick;
+  };
+  if (window.start != now_) sleep(window.start - now_);
+  Cycle now = window.start;
+  while (now < window.end) {
+    site_.set_now(now);
+    if (now >= next_arrival_) next_arrival_ = arrivals_(now);
+    warps_.wake(now);
+    load_store_.retry(now);
+    WarpMask blocked = load_store_.waiting_for_room();
+    // Most ticks of a kernel that waits for memory.
+    if ((warps_.view().ready & ~blocked) == 0) {
+      for (unsigned index = 0; index < schedulers; ++index)
+        schedulers_[index].empty_slots = &blame_empty_slot(schedulers_[index], blocked, now);
+      const Cycle next = next_change(schedulers, false, now);
+      sleep(std::min(next, window.end) - now);
+      now = next;
+      continue;
+    }
+    if (pipes_free_at_ >= now + kTick) {
+      for (const PipeState* pipe : slow_pipes_) blocked |= blocked_by(*pipe, now);
+    }
+
+    WarpMask ready = warps_.view().ready & within_limit_;
+    const auto take_turn = [&](Scheduler& scheduler) __attribute__((always_inline)) {
+      if (const WarpMask candidates = ready & scheduler.warps & ~blocked;
+          candidates != 0 && scheduler.free_at <= now) {
+        if (const WarpMask bit = choose(scheduler, candidates, now); bit != 0) {
+          issue<kHooked>(scheduler, bit, blocked, now);
+          // A reconvergence policy may just have taken back another warp's paths.
+          if (kHooked) ready &= warps_.view().ready;
+          return true;
+        }
+      }
+      ++*(scheduler.empty_slots = &blame_empty_slot(scheduler, blocked, now));
+      return false;
+    };
+    Scheduler* scheduler = first_scheduler_;
+    bool issued = take_turn(*scheduler);
+    for (unsigned turn = 1; turn < schedulers; ++turn) issued |= take_turn(*(scheduler = scheduler->following));
+    if (issued) {
+      now += kTick;
+      continue;
+    }
+    const Cycle next = next_change(schedulers, true, now);
+    sleep(std::min(next, window.end) - now - kTick);
+    now = next;
+  }
+  now_ = window.end;
+  return now;
+}
+
+}  // namespace fermisim::sim
