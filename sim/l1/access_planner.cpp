@@ -38,31 +38,46 @@ AccessPlanner::AccessPlanner(const PolicySetup& setup, unsigned sm)
 
 void AccessPlanner::plan_other(unsigned warp, const DecodedOp& op, const isa::Access& access,
                                KernelOnSm& on_sm, Cycle now) {
-  Task task = Task::ConstantLoad;
   switch (access.space) {
     case Space::Shared:
       return plan_shared(warp, op, access, shared_.passes(access, op.op->dst_count != 0), on_sm, now);
-    case Space::Generic:
-      return plan_other(warp, op, slowest_part(access), on_sm, now);
-    case Space::Global:
-      task = plan_global(op, access, on_sm.counters_of(op.pc));
-      break;
+    case Space::Generic: {
+      const isa::Access part = slowest_part(access);
+      if (part.space == Space::Global) return plan_global(warp, op, part, on_sm.counters_of(op.pc));
+      return plan_other(warp, op, part, on_sm, now);
+    }
     case Space::Local:
-      task = plan_private(warp, op, access, on_sm);
-      break;
+      return add_plan(warp, op, plan_private(warp, op, access, on_sm), lane_groups(access.bytes));
     default:
       ++on_sm.counters_of(op.pc)[ConstantLoads];
       coalescer_.serialise_constant(access);
+      add_plan(warp, op, Task::ConstantLoad, 1);
   }
+}
+
+// Of the transactions that the coalescer holds.
+[[gnu::always_inline]] inline void AccessPlanner::add_plan(unsigned warp, const DecodedOp& op, Task task,
+                                                           unsigned passes_per_issue) {
   PlanQueue& queue = queues_[warp];
+  const std::span<const Transaction> transactions = coalescer_.transactions();
+  const auto first = static_cast<uint32_t>(queue.transactions.size());
   Plan& plan = queue.plans.emplace_back();
   plan.op = &op;
   plan.task = task;
-  plan.passes_per_issue = static_cast<uint8_t>(task == Task::ConstantLoad ? 1 : lane_groups(access.bytes));
+  plan.passes_per_issue = static_cast<uint8_t>(passes_per_issue);
   plan.passes = coalescer_.count();
-  plan.next = static_cast<uint32_t>(queue.transactions.size());
-  plan.end = plan.next + plan.passes;
-  for (const Transaction& transaction : coalescer_.transactions()) queue.transactions.push_back(transaction);
+  plan.next = first;
+  plan.end = first + plan.passes;
+  if (transactions.size() <= 2) {
+    for (const Transaction& transaction : transactions) queue.transactions.push_back(transaction);
+  } else {
+    queue.transactions.insert(queue.transactions.end(), transactions.begin(), transactions.end());
+  }
+}
+
+void AccessPlanner::plan_global(unsigned warp, const DecodedOp& op, const isa::Access& access,
+                                Counters& counters) {
+  add_plan(warp, op, coalesce_global(op, access, counters), lane_groups(access.bytes));
 }
 
 void AccessPlanner::plan_shared(unsigned warp, const DecodedOp& op, const isa::Access& access,
@@ -92,7 +107,7 @@ void AccessPlanner::plan_shared(unsigned warp, const DecodedOp& op, const isa::A
   queues_[warp].plans.push_back(plan);
 }
 
-inline Task AccessPlanner::plan_global(const DecodedOp& op, const isa::Access& access, Counters& counters) {
+[[gnu::always_inline]] inline Task AccessPlanner::coalesce_global(const DecodedOp& op, const isa::Access& access, Counters& counters) {
   const Opcode opcode = op.op->opcode;
   if (opcode == Opcode::Atom) {
     ++counters[GlobalAtomics];
@@ -102,7 +117,7 @@ inline Task AccessPlanner::plan_global(const DecodedOp& op, const isa::Access& a
   coalescer_.coalesce_global(access);
   if (opcode == Opcode::Prefetch) return Task::Prefetch;
   const unsigned lines = coalescer_.count();
-  const unsigned requested = isa::lane_count(access.lanes) * access.bytes;
+  const unsigned requested = (access.lanes == isa::kAllLanes ? kLanes : isa::lane_count(access.lanes)) * access.bytes;
   if (opcode == Opcode::St || opcode == Opcode::Sust) {
     ++counters[GlobalStores];
     counters[GlobalStoreTransactions] += lines;

@@ -84,6 +84,8 @@ class AccessPlanner {
       if (passes.conflicts != 0) return plan_shared(warp, op, access, passes, on_sm, now);
       ++counters[op.op->dst_count != 0 ? Counter::SharedLoads : Counter::SharedStores];
       counters[Counter::SharedPasses] += passes.least;
+    } else if (access.lanes != 0 && access.space == isa::Space::Global) {
+      return plan_global(warp, op, access, counters);
     } else if (access.lanes != 0 && access.space != isa::Space::Param) {
       return plan_other(warp, op, access, on_sm, now);
     }
@@ -97,7 +99,9 @@ class AccessPlanner {
                   Cycle now);
   void plan_shared(unsigned warp, const DecodedOp& op, const isa::Access& access, SharedMemory::Passes passes,
                    KernelOnSm& on_sm, Cycle now);
-  Task plan_global(const DecodedOp& op, const isa::Access& access, Counters& counters);
+  void plan_global(unsigned warp, const DecodedOp& op, const isa::Access& access, Counters& counters);
+  void add_plan(unsigned warp, const DecodedOp& op, Task task, unsigned passes_per_issue);
+  Task coalesce_global(const DecodedOp& op, const isa::Access& access, Counters& counters);
   Task plan_private(unsigned warp, const DecodedOp& op, const isa::Access& access, KernelOnSm& on_sm);
 
   SharedMemory shared_;

@@ -1,16 +1,16 @@
 #include "sim/l1/coalescer.h"
 
-#include <utility>
-
 namespace fermisim::sim {
 namespace {
 
-// The range lies within one line.
-WordMask words_of(uint32_t first, uint32_t bytes) {
-  const uint32_t first_word = first % kLineBytes / kWordBytes;
-  const uint32_t last_word = (first + bytes - 1) % kLineBytes / kWordBytes;
-  return (kAllWords << first_word) & (kAllWords >> (kLanes - 1 - last_word));
+// The words of a range, in its first line and in the next.
+uint64_t words_from(uint32_t first, uint32_t bytes) {
+  const uint32_t offset = first % kLineBytes;
+  return (uint64_t{2} << (offset + bytes - 1) / kWordBytes) - (uint64_t{1} << offset / kWordBytes);
 }
+
+// The range lies within one line.
+WordMask words_of(uint32_t first, uint32_t bytes) { return static_cast<WordMask>(words_from(first, bytes)); }
 
 constexpr unsigned kHalfWarp = kLanes / 2;
 
@@ -18,6 +18,7 @@ constexpr unsigned kHalfWarp = kLanes / 2;
 bool has_contiguous_halves(const isa::Access& access) {
   if (access.lanes != isa::kAllLanes || access.bytes > kWordBytes) return false;
   const auto& address = access.address.lane;
+  if (address[1] - address[0] != kWordBytes) return false;
   uint32_t differences = 0;
   for (uint32_t lane = 0; lane < kHalfWarp; ++lane) {
     differences |= (address[lane] - address[0]) ^ lane * kWordBytes;
@@ -29,30 +30,30 @@ bool has_contiguous_halves(const isa::Access& access) {
 }  // namespace
 
 // The range is at most a line long.
-void Coalescer::add_range(uint32_t first, uint32_t bytes) {
-  const uint32_t in_first_line = std::min(bytes, kLineBytes - first % kLineBytes);
-  transactions_[count_++] = {first / kLineBytes, words_of(first, in_first_line)};
-  if (in_first_line != bytes)
-    transactions_[count_++] = {first / kLineBytes + 1, words_of(0, bytes - in_first_line)};
+inline void Coalescer::add_range(uint32_t first, uint32_t bytes) {
+  const uint64_t words = words_from(first, bytes);
+  transactions_[count_] = {first / kLineBytes, static_cast<WordMask>(words)};
+  if (words >> kLanes != 0) transactions_[++count_] = {first / kLineBytes + 1, static_cast<WordMask>(words >> kLanes)};
+  ++count_;
 }
 
-void Coalescer::add_halves(const isa::Access& access) {
+inline void Coalescer::add_halves(const isa::Access& access) {
   constexpr uint32_t kHalfBytes = kHalfWarp * kWordBytes;
   add_range(access.address.lane[0] & ~(kWordBytes - 1), kHalfBytes);
-  const unsigned first_half = count_;
-  add_range(access.address.lane[kHalfWarp] & ~(kWordBytes - 1), kHalfBytes);
   // The halves may share lines.
-  Transaction* const known = transactions_.data() + first_half;
-  const unsigned end = std::exchange(count_, first_half);
-  for (unsigned i = first_half; i < end; ++i) {
-    Transaction* same =
-        std::ranges::find(transactions_.data(), known, transactions_[i].line, &Transaction::line);
-    if (same != known) {
-      same->words |= transactions_[i].words;
+  Transaction& first = transactions_[0];
+  Transaction& last = transactions_[count_ - 1];
+  const auto add = [&](Line line, WordMask words) {
+    if (line == first.line || line == last.line) {
+      (line == first.line ? first : last).words |= words;
     } else {
-      transactions_[count_++] = transactions_[i];
+      transactions_[count_++] = {line, words};
     }
-  }
+  };
+  const uint32_t second = access.address.lane[kHalfWarp] & ~(kWordBytes - 1);
+  const uint64_t words = words_from(second, kHalfBytes);
+  add(second / kLineBytes, static_cast<WordMask>(words));
+  if (words >> kLanes != 0) add(second / kLineBytes + 1, static_cast<WordMask>(words >> kLanes));
 }
 
 void Coalescer::add_lanes(const isa::Access& access, isa::LaneMask lanes) {
@@ -80,15 +81,21 @@ void Coalescer::add_lanes(const isa::Access& access, isa::LaneMask lanes) {
 
 void Coalescer::coalesce_global(const isa::Access& access) {
   count_ = 0;
-  if (access.contiguous) {
-    const uint32_t group_bytes = std::min(access.bytes * kLanes, kLineBytes);
-    for (unsigned group = 0; group < lane_groups(access.bytes); ++group) {
-      add_range(access.low + group * group_bytes, group_bytes);
-    }
-  } else if (access.low == access.high) {
-    for_each_lane_group(access, [&](isa::LaneMask /*lanes*/) { add_range(access.low, access.bytes); });
+  if (access.contiguous && access.bytes <= kWordBytes) {
+    add_range(access.low, access.bytes * kLanes);
   } else if (has_contiguous_halves(access)) {
     add_halves(access);
+  } else {
+    add_groups(access);
+  }
+}
+
+[[gnu::noinline]] void Coalescer::add_groups(const isa::Access& access) {
+  if (access.contiguous) {
+    for (unsigned group = 0; group < lane_groups(access.bytes); ++group)
+      add_range(access.low + group * kLineBytes, kLineBytes);
+  } else if (access.low == access.high) {
+    for_each_lane_group(access, [&](isa::LaneMask /*lanes*/) { add_range(access.low, access.bytes); });
   } else {
     for_each_lane_group(access, [&](isa::LaneMask lanes) { add_lanes(access, lanes); });
   }

@@ -41,6 +41,7 @@ class Coalescer {
  private:
   void add_range(uint32_t first, uint32_t bytes);
   void add_halves(const isa::Access& access);
+  void add_groups(const isa::Access& access);
   void add_lanes(const isa::Access& access, isa::LaneMask lanes);
 
   unsigned count_ = 0;

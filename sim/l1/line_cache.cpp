@@ -56,23 +56,25 @@ void LineCache::request_parts(uint32_t mshr, const Requester& reader, Cycle now)
     port_.read(line_size_.part_of(mshrs_[mshr].line, part), reader, client_, mshr, now);
 }
 
-LineCache::Waiters LineCache::install(const Ticket& ticket, Cycle now) {
-  const Mshr mshr = mshrs_.take(ticket.id);
-  uint32_t* link = &bucket_of(mshr.line);
-  while (*link != ticket.id) link = &mshrs_[*link].next;
-  *link = mshr.next;
-  const Requester reader{ticket.on_sm, mshr.origin};
-  if (client_ == Client::L1) reader.counters()[Counter::L1MshrCycles] += now - ticket.sent;
-  const uint8_t unread = mshr.reads == 0 ? 1 : 0;
-  if (mshr.allocation == Allocation::OnMiss) {
-    tags_.fill(mshr.set, mshr.position, mshr.stale ? kNoLine : mshr.line);
-    if (has_prefetched_) unread_[mshr.position] = unread;
-  } else if (mshr.allocation == Allocation::OnFill && !mshr.stale && !tags_.is_all_reserved(mshr.set) &&
-             (gate_ == nullptr || gate_->keeps(mshr.line, reader, now))) {
-    const uint32_t position = allocate(mshr.line, mshr.set, reader, now);
-    if (has_prefetched_) unread_[position] = unread;
-  }
-  return mshr.waiters;
+void LineCache::join(uint32_t id, const Requester& reader, uint32_t waiter, Cycle now) {
+  Mshr& mshr = mshrs_[id];
+  if (mshr.allocation == Allocation::OnMiss) tags_.touch(mshr.position, {reader.origin, mshr.line, now});
+  mshr.warp = reader.origin.warp;
+  if (mshr.reads++ != 0) return waiters_.append(mshr.other_waiters, waiter);
+  // Only a prefetch leaves an MSHR without a read.
+  mshr.first_waiter = waiter;
+  ++reader.counters()[Counter::L1PrefetchesUseful];
+  ++reader.counters()[Counter::L1PrefetchesLate];
+}
+
+// The MSHR is a copy, as the gate may send requests that take its place.
+void LineCache::keep_on_fill(Mshr mshr, KernelOnSm* on_sm, Cycle now) {
+  const Requester reader{on_sm, mshr.origin};
+  if (mshr.allocation != Allocation::OnFill || mshr.stale || tags_.is_all_reserved(mshr.set) ||
+      (gate_ != nullptr && !gate_->keeps(mshr.line, reader, now)))
+    return;
+  const uint32_t position = allocate(mshr.line, mshr.set, reader, now);
+  if (has_prefetched_) unread_[position] = mshr.reads == 0 ? 1 : 0;
 }
 
 uint32_t LineCache::allocate(Line line, uint32_t set, const Requester& reader, Cycle now) {

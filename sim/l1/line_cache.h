@@ -97,8 +97,13 @@ class LineCache {
   }
   // A line has arrived: calls visit(waiter) for each read that waited for it.
   template <typename Visit>
-  void fill(const Ticket& ticket, Cycle now, Visit visit) {
-    waiters_.release(install(ticket, now), visit);
+  [[gnu::always_inline]] void fill(const Ticket& ticket, Cycle now, Visit visit) {
+    const Mshr& mshr = mshrs_[ticket.id];
+    const uint32_t first = mshr.first_waiter;
+    const Waiters others = mshr.other_waiters;
+    install(ticket, now);
+    if (first != kNoId) visit(first);
+    waiters_.release(others, visit);
   }
 
  private:
@@ -115,7 +120,8 @@ class LineCache {
     uint8_t replies = 1;  // that are still to come
     uint16_t reads = 0;
     uint32_t position = 0;  // that it has reserved, with Allocation::OnMiss
-    Waiters waiters{};
+    uint32_t first_waiter = kNoId;
+    Waiters other_waiters{};
   };
 
   struct Way {
@@ -133,7 +139,9 @@ class LineCache {
   }
   void request_parts(uint32_t mshr, const Requester& reader, Cycle now);
   void clean(uint32_t position, Line line, const Requester& requester, Cycle now);
-  Waiters install(const Ticket& ticket, Cycle now);
+  void install(const Ticket& ticket, Cycle now);
+  void keep_on_fill(Mshr mshr, KernelOnSm* on_sm, Cycle now);
+  void join(uint32_t mshr, const Requester& reader, uint32_t waiter, Cycle now);
   uint32_t allocate(Line line, uint32_t set, const Requester& reader, Cycle now);
 
   TagArray tags_;
@@ -165,24 +173,36 @@ inline uint32_t LineCache::find_mshr(Line line) {
 [[gnu::always_inline]] inline uint32_t LineCache::request(Line line, uint32_t set, const Requester& reader,
                                                           Cycle now, Allocation allocation) {
   uint32_t& bucket = bucket_of(line);
-  const uint32_t next = std::exchange(bucket, mshrs_.add({}));
-  Mshr& mshr = mshrs_[bucket];
-  mshr.line = line;
-  mshr.set = set;
-  mshr.next = next;
-  mshr.origin = reader.origin;
+  const uint32_t id = mshrs_.add({.line = line,
+                                  .set = set,
+                                  .next = bucket,
+                                  .origin = reader.origin,
+                                  .allocation = resolve(allocation),
+                                  .warp = reader.origin.warp});
+  bucket = id;
   if (line_size_.is_default()) [[likely]] {
-    port_.read({line, kAllWords}, reader, client_, bucket, now);
+    port_.read({line, kAllWords}, reader, client_, id, now);
   } else {
-    request_parts(bucket, reader, now);
+    request_parts(id, reader, now);
   }
   if (client_ == Client::L1) reader.on_sm->histograms.mshrs_in_use.add(mshrs_.size());
-  mshr.allocation = resolve(allocation);
-  if (mshr.allocation == Allocation::OnMiss) {
+  if (Mshr& mshr = mshrs_[id]; mshr.allocation == Allocation::OnMiss) {
     mshr.position = allocate(line, set, reader, now);
     tags_.reserve(set, mshr.position);
   }
-  return bucket;
+  return id;
+}
+
+inline void LineCache::install(const Ticket& ticket, Cycle now) {
+  mshrs_.take(ticket.id);
+  const Mshr& mshr = mshrs_[ticket.id];
+  uint32_t* link = &bucket_of(mshr.line);
+  while (*link != ticket.id) link = &mshrs_[*link].next;
+  *link = mshr.next;
+  if (client_ == Client::L1) ticket.on_sm->counters_of(mshr.origin.pc)[Counter::L1MshrCycles] += now - ticket.sent;
+  if (mshr.allocation != Allocation::OnMiss) return keep_on_fill(mshr, ticket.on_sm, now);
+  tags_.fill(mshr.set, mshr.position, mshr.stale ? kNoLine : mshr.line);
+  if (has_prefetched_) unread_[mshr.position] = mshr.reads == 0 ? 1 : 0;
 }
 
 [[gnu::always_inline]] inline AccessResult LineCache::probe_miss(uint32_t set, uint32_t mshr, unsigned warp,
@@ -203,31 +223,25 @@ inline uint32_t LineCache::find_mshr(Line line) {
                                                            uint32_t waiter, Cycle now,
                                                            Allocation allocation) {
   using enum AccessResult;
-  AccessResult result = Hit;
   if (const uint32_t position = tags_.find(set, line); position != TagArray::kAbsent) {
     tags_.touch(position, {reader.origin, line, now});
     events_.read(true, line, reader.origin, now);
     if (has_prefetched_ && std::exchange(unread_[position], 0) != 0) [[unlikely]]
       ++reader.counters()[Counter::L1PrefetchesUseful];
-  } else {
-    uint32_t mshr = find_mshr(line);
-    result = probe_miss(set, mshr, reader.origin.warp, allocation);
-    if (is_blocked(result)) return result;
-    events_.read(result != Miss, line, reader.origin, now);  // before the eviction that a miss causes
-    if (result == Miss) {
-      mshr = request(line, set, reader, now, allocation);
-    } else if (mshrs_[mshr].allocation == Allocation::OnMiss) {
-      tags_.touch(mshrs_[mshr].position, {reader.origin, line, now});
-    }
-    // Only a prefetch leaves an MSHR without a read.
-    if (mshrs_[mshr].reads++ == 0 && result != Miss) [[unlikely]] {
-      ++reader.counters()[Counter::L1PrefetchesUseful];
-      ++reader.counters()[Counter::L1PrefetchesLate];
-    }
-    mshrs_[mshr].warp = reader.origin.warp;
-    waiters_.append(mshrs_[mshr].waiters, waiter);
+    return Hit;
   }
-  return result;
+  const uint32_t in_flight = find_mshr(line);
+  const AccessResult result = probe_miss(set, in_flight, reader.origin.warp, allocation);
+  if (is_blocked(result)) return result;
+  events_.read(result != Miss, line, reader.origin, now);  // before the eviction that a miss causes
+  if (result == InFlight) {
+    join(in_flight, reader, waiter, now);
+    return InFlight;
+  }
+  Mshr& mshr = mshrs_[request(line, set, reader, now, allocation)];
+  mshr.reads = 1;
+  mshr.first_waiter = waiter;
+  return Miss;
 }
 
 }  // namespace fermisim::sim

@@ -88,6 +88,7 @@ LoadStoreUnit::LoadStoreUnit(const PolicySetup& setup, WarpPort& warps, Crossbar
     stage_ = std::make_unique<MemoryStage>(unit, depth, pass_cycles_, free_at);
   make_l1_policies(setup);
   checked_ = stage_ || controlled_ || check_.is_needed() || !l1_.line_size().is_default();
+  has_plain_loads_ = !checked_ && !perfect_l1_ && !bypass_ && !prefetcher_;
 }
 
 LoadStoreUnit::~LoadStoreUnit() = default;
@@ -116,23 +117,26 @@ void LoadStoreUnit::clear_caches() {
 
 // Returns the tick of the last pass.
 inline Cycle LoadStoreUnit::occupy(unsigned passes, Counters& counters, Cycle now) {
-  counters[LoadStoreCycles] += passes * pass_cycles_;
-  free_at_ = std::max(free_at_, now) + passes * pass_cycles_;
-  return tick_of(free_at_ - pass_cycles_);
+  const Cycle each = pass_cycles_;
+  const Cycle end = free_at_ = std::max(free_at_, now) + passes * each;
+  counters[LoadStoreCycles] += passes * each;
+  return tick_of(end - each);
 }
 
 // Before each of a plan's turns. The first makes the record of a load.
+template <LoadStoreUnit::Route kRoute>
 [[gnu::always_inline]] inline Requester LoadStoreUnit::begin(unsigned warp, Plan& plan,
                                                              const PlanQueue& queue, Cycle now) {
+  const Task task = kRoute == Route::PlainLoad ? Task::CachedLoad : plan.task;
   Requester reader = warps_.requester(warp);
   reader.origin.pc = plan.op->pc;
-  reader.origin.cause = cause_of(plan.task);
+  reader.origin.cause = cause_of(task);
   reader.origin.lines = static_cast<uint8_t>(plan.passes);
-  if (plan.load == kNoId && (plan.task <= Task::ConstantLoad || plan.op->op->dst_count != 0)) {
+  if (plan.load == kNoId && (task <= Task::ConstantLoad || plan.op->op->dst_count != 0)) {
     plan.load = loads_.add({.op = plan.op,
-                            .latency = plan.task == Task::ConstantLoad ? constant_latency_ : l1_latency_,
+                            .latency = task == Task::ConstantLoad ? constant_latency_ : l1_latency_,
                             .warp = static_cast<uint8_t>(warp)});
-    if (bypass_ && plan.task == Task::CachedLoad) ask_bypass(plan, queue, reader, now);
+    if (kRoute != Route::PlainLoad && bypass_ && task == Task::CachedLoad) ask_bypass(plan, queue, reader, now);
   }
   return reader;
 }
@@ -144,91 +148,102 @@ void LoadStoreUnit::ask_bypass(Plan& plan, const PlanQueue& queue, const Request
     uncount_unused_sectors(queue.transactions[index], l1_.line_size(), reader.counters());
 }
 
-template <bool kChecked>
+template <LoadStoreUnit::Route kRoute>
 [[gnu::always_inline]] inline AccessResult LoadStoreUnit::make_pass(const Plan& plan, const Requester& reader,
+                                                                    Counters& counters,
                                                                     const Transaction& transaction,
                                                                     Cycle now) {
-  if (kChecked) return try_pass({plan, reader, transaction}, now);
-  const AccessResult result = pass(plan, reader, transaction, Allocation::Default, now);
-  if (is_blocked(result)) count_failures(result, 1, reader.counters());
+  if (kRoute == Route::Checked) return try_pass({plan, reader, transaction}, now);
+  AccessResult result = Hit;
+  if (kRoute == Route::PlainLoad) {
+    const uint32_t set = l1_.first_way_for(transaction.line);
+    result = l1_.read(transaction.line, set, reader, plan.load, now);
+    if (!is_blocked(result)) count_read(plan, reader, counters, result, set);
+  } else {
+    result = pass(plan, reader, transaction, Allocation::Default, now);
+  }
+  if (is_blocked(result)) count_failures(result, 1, counters);
   return result;
 }
 
-template <bool kChecked>
-[[gnu::always_inline]] inline LoadStoreUnit::Outcome LoadStoreUnit::run_passes(unsigned warp, Plan& plan,
-                                                                               PlanQueue& queue,
-                                                                               const Requester& reader,
-                                                                               Cycle now) {
-  const ReadyTime replayed = ready_at(now + replay_latency_, Wait::Replay);
-  for (unsigned left = plan.passes_per_issue; left != 0; --left) {
-    const Cycle time = occupy(1, reader.counters(), now);
+LoadStoreUnit::Outcome LoadStoreUnit::issue_shared(unsigned warp, const Plan& plan, PlanQueue& queue,
+                                                   Cycle now) {
+  Counters& counters = warps_.requester(warp).on_sm->counters_of(plan.op->pc);
+  const Cycle replayed = now + plan.replay_cycles;
+  const Cycle last_pass = std::max(occupy(plan.passes, counters, now), replayed);
+  warps_.set_result(warp, *plan.op, ready_at(last_pass + shared_latency_, Wait::OnChipLoad));
+  const Outcome outcome{ready_at(replayed, Wait::Replay), plan.replay_slots};
+  queue.pop();
+  return outcome;
+}
+
+template <LoadStoreUnit::Route kRoute>
+LoadStoreUnit::Outcome LoadStoreUnit::issue_by(unsigned warp, Plan& plan, PlanQueue& queue, Cycle now) {
+  const Requester reader = begin<kRoute>(warp, plan, queue, now);
+  plan.begun = true;
+  if (kRoute == Route::Checked && stage_) {
+    enter_stage(plan, queue, reader, now);
+    return {};
+  }
+  const auto replayed = [&] { return ready_at(now + replay_latency_, Wait::Replay); };
+  Counters& counters = reader.counters();
+  unsigned left = plan.passes_per_issue;
+  do {
+    const Cycle time = occupy(1, counters, now);
     const Transaction& transaction = queue.transactions[plan.next];
-    if (const AccessResult result = make_pass<kChecked>(plan, reader, transaction, time);
+    if (const AccessResult result = make_pass<kRoute>(plan, reader, counters, transaction, time);
         is_blocked(result)) {
       defer(plan, warp, transaction, result, now);
-      return {.busy_until = replayed, .replays = true};
+      return {.busy_until = replayed(), .replays = true};
     }
     if (++plan.next == plan.end) {
       if (plan.load != kNoId) finish(plan, warp, time);
-      if (plan.task == Task::Store) warps_.hold_next_store(warp, now + store_interval_);
+      if (kRoute != Route::PlainLoad && plan.task == Task::Store) warps_.hold_next_store(warp, now + store_interval_);
       queue.pop();
       return {};
     }
-  }
-  return {replayed, plan.op->reach != 0 ? replay_followers<kChecked>(warp, queue, now) : 0, true};
-}
-
-LoadStoreUnit::Outcome LoadStoreUnit::issue(unsigned warp, PlanQueue& queue, Cycle now) {
-  Plan& plan = queue.plans[queue.front];
-  KernelOnSm& on_sm = *warps_.requester(warp).on_sm;
-  if (plan.task == Task::Shared) {
-    const Cycle replayed = now + plan.replay_cycles;
-    const Cycle last_pass = std::max(occupy(plan.passes, on_sm.counters_of(plan.op->pc), now), replayed);
-    warps_.set_result(warp, *plan.op, ready_at(last_pass + shared_latency_, Wait::OnChipLoad));
-    const Outcome outcome{ready_at(replayed, Wait::Replay), plan.replay_slots};
-    queue.pop();
-    return outcome;
-  }
-
-  const Requester reader = begin(warp, plan, queue, now);
-  plan.begun = true;
-  if (checked_) [[unlikely]] {
-    return issue_checked(queue, reader, now);
-  }
-  return run_passes<false>(warp, plan, queue, reader, now);
+  } while (--left != 0);
+  const bool has_followers = plan.op->reach != 0 && &plan != &queue.plans.back();
+  return {replayed(), has_followers ? replay_followers<kRoute>(warp, queue, now) : 0, true};
 }
 
 // Gives a turn to each load that is in the loop behind the warp's first, and returns how many there were. The
 // simulator issues a warp's ops in order, so each keeps its last pass, and its translation, for its own
 // issue.
-template <bool kChecked>
+template <LoadStoreUnit::Route kRoute>
 unsigned LoadStoreUnit::replay_followers(unsigned warp, PlanQueue& queue, Cycle now) {
   unsigned turns = 0;
   const DecodedOp& first = *queue.next_op();
   for (Plan& plan : queue.in_loop(traffic_[warp].loads == 0 ? first.reach : first.sure_reach).subspan(1)) {
     if (traffic_[warp].loads + turns + 1 >= loads_per_warp_) break;
     if (plan.end - plan.next <= plan.passes_per_issue) continue;
-    const Requester reader = begin(warp, plan, queue, now);
-    Counters& counters = reader.counters();
     ++turns;
-    ++counters[Replays];
-    for (unsigned left = plan.passes_per_issue; left != 0; --left, ++plan.next) {
-      const Cycle time = occupy(1, counters, now);
-      if (is_blocked(make_pass<kChecked>(plan, reader, queue.transactions[plan.next], time))) return turns;
-    }
+    const bool is_plain = kRoute == Route::PlainLoad && plan.task == Task::CachedLoad;
+    if (!(is_plain ? follow<Route::PlainLoad>(warp, plan, queue, now)
+                   : follow<std::max(kRoute, Route::Direct)>(warp, plan, queue, now)))
+      break;
   }
   return turns;
 }
 
-[[gnu::noinline]] LoadStoreUnit::Outcome LoadStoreUnit::issue_checked(PlanQueue& queue,
-                                                                      const Requester& reader, Cycle now) {
-  Plan& plan = queue.plans[queue.front];
-  if (!stage_) return run_passes<true>(reader.origin.warp, plan, queue, reader, now);
+// One turn of such a load. False if a pass is blocked.
+template <LoadStoreUnit::Route kRoute>
+bool LoadStoreUnit::follow(unsigned warp, Plan& plan, const PlanQueue& queue, Cycle now) {
+  const Requester reader = begin<kRoute>(warp, plan, queue, now);
+  Counters& counters = reader.counters();
+  ++counters[Replays];
+  for (unsigned left = plan.passes_per_issue; left != 0; --left, ++plan.next) {
+    const Cycle time = occupy(1, counters, now);
+    if (is_blocked(make_pass<kRoute>(plan, reader, counters, queue.transactions[plan.next], time))) return false;
+  }
+  return true;
+}
+
+void LoadStoreUnit::enter_stage(Plan& plan, PlanQueue& queue, const Requester& reader, Cycle now) {
   stage_->enter(plan, reader, std::span(queue.transactions).subspan(plan.next, plan.passes), now);
   if (plan.load != kNoId) finish(plan, reader.origin.warp, now);
   if (plan.task == Task::Store) warps_.hold_next_store(reader.origin.warp, now + store_interval_);
   queue.pop();
-  return {};
 }
 
 inline LoadStoreUnit::Need LoadStoreUnit::need_of(Task task, AccessResult result) const {
@@ -246,7 +261,7 @@ void LoadStoreUnit::defer(const Plan& plan, unsigned warp, Transaction transacti
   const Need need = need_of(plan.task, result);
   deferred_.defer(warp, need, now);
   if (need != kWay && need != kItsLine) return;
-  transaction.words &= ~served_words(plan, warp);
+  if (checked_) transaction.words &= ~served_words(plan, warp);
   const Line line = l1_.line_size().line_of(transaction);
   deferred_.wait_at(warp, l1_.first_way_for(line), line);
 }
@@ -279,21 +294,31 @@ void LoadStoreUnit::defer(const Plan& plan, unsigned warp, Transaction transacti
   return PassedOn;
 }
 
+// After a read of the L1 that was not blocked.
+[[gnu::always_inline]] inline void LoadStoreUnit::count_read(const Plan& plan, const Requester& reader,
+                                                             Counters& counters, AccessResult lookup,
+                                                             uint32_t set) {
+  ++counters[L1Loads];
+  ++counters[lookup == Miss ? L1LoadMisses : L1LoadHits];
+  if (lookup == Hit) return;
+  ++loads_[plan.load].unanswered;
+  if (lookup == InFlight) {
+    ++counters[L1LoadsInFlight];
+    return;
+  }
+  if (l1_.is_all_reserved(set)) deferred_.last_way_taken(set);
+  if (!reader.on_sm->profile.empty()) ++reader.on_sm->profile[plan.op->pc].l1_misses;
+}
+
 [[gnu::always_inline]] inline AccessResult LoadStoreUnit::read_l1(const Plan& plan, const Requester& reader,
                                                                   Line line, Allocation allocation,
                                                                   Cycle now) {
   const uint32_t set = l1_.first_way_for(line);
   const AccessResult lookup = perfect_l1_ ? Hit : l1_.read(line, set, reader, plan.load, now, allocation);
   if (is_blocked(lookup)) return lookup;
-  if (lookup == Miss && l1_.is_all_reserved(set)) deferred_.last_way_taken(set);
-  KernelOnSm& on_sm = *reader.on_sm;
   Counters& counters = reader.counters();
+  count_read(plan, reader, counters, lookup, set);
   const bool hit = lookup != Miss;
-  ++counters[L1Loads];
-  ++counters[hit ? L1LoadHits : L1LoadMisses];
-  counters[L1LoadsInFlight] += lookup == InFlight ? 1 : 0;
-  loads_[plan.load].unanswered += lookup != Hit ? 1 : 0;
-  if (!on_sm.profile.empty() && !hit) ++on_sm.profile[plan.op->pc].l1_misses;
   if (plan.task == Task::PrivateLoad) {
     ++counters[L1LocalLoads];
     counters[L1LocalLoadHits] += hit ? 1 : 0;
@@ -364,12 +389,15 @@ inline void LoadStoreUnit::finish(const Plan& plan, unsigned warp, Cycle now) {
 }
 
 WarpMask LoadStoreUnit::receive(const Ticket& ticket, Cycle now) {
-  if (ticket.client == Client::L1) {
-    if (!l1_.completes_line(ticket)) return 0;
-    const Origin origin = fill_l1(ticket, now);
-    if (origin.cause != Cause::Prefetch)
-      return replay_miss(origin.warp, ticket.on_sm->counters_of(ticket.pc), now);
-  } else if (ticket.client == Client::Constant) {
+  if (ticket.client != Client::L1) return receive_other(ticket, now);
+  if (!l1_.completes_line(ticket)) return 0;
+  const Origin origin = fill_l1(ticket, now);
+  if (origin.cause == Cause::Prefetch) return 0;
+  return replay_miss(origin.warp, ticket.on_sm->counters_of(ticket.pc), now);
+}
+
+[[gnu::noinline]] WarpMask LoadStoreUnit::receive_other(const Ticket& ticket, Cycle now) {
+  if (ticket.client == Client::Constant) {
     constant_.fill(ticket, now, [&](uint32_t load) { answer(load, now); });
   } else if (ticket.client == Client::Store) {
     acknowledge_write(ticket.id, now);
@@ -523,5 +551,9 @@ void LoadStoreUnit::resume_passes(Cycle now) {
   if (controlled_) controlled_->resume(now);
   if (stage_) stage_->resume(now);
 }
+
+template LoadStoreUnit::Outcome LoadStoreUnit::issue_by<LoadStoreUnit::Route::PlainLoad>(unsigned, Plan&, PlanQueue&, Cycle);
+template LoadStoreUnit::Outcome LoadStoreUnit::issue_by<LoadStoreUnit::Route::Direct>(unsigned, Plan&, PlanQueue&, Cycle);
+template LoadStoreUnit::Outcome LoadStoreUnit::issue_by<LoadStoreUnit::Route::Checked>(unsigned, Plan&, PlanQueue&, Cycle);
 
 }  // namespace fermisim::sim

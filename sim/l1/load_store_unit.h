@@ -31,7 +31,12 @@ class LoadStoreUnit final : PassHandler {
   ~LoadStoreUnit() override;
 
   // Works on the warp's first plan, and pops it once it is done.
-  Outcome issue(unsigned warp, PlanQueue& queue, Cycle now);
+  Outcome issue(unsigned warp, PlanQueue& queue, Cycle now) {
+    Plan& plan = queue.plans[queue.front];
+    if (plan.task == Task::CachedLoad && has_plain_loads_) return issue_by<Route::PlainLoad>(warp, plan, queue, now);
+    if (plan.task == Task::Shared) return issue_shared(warp, plan, queue, now);
+    return checked_ ? issue_by<Route::Checked>(warp, plan, queue, now) : issue_by<Route::Direct>(warp, plan, queue, now);
+  }
   // Returns the warp whose load is replayed to collect the reply, as a mask, which is empty if there is none.
   WarpMask receive(const Ticket& ticket, Cycle now);
   // Once a tick's replies and alarms are in, as they may have made room for a pass that waits.
@@ -61,6 +66,13 @@ class LoadStoreUnit final : PassHandler {
  private:
   using Need = DeferredWarps::Need;
   using enum DeferredWarps::Need;
+
+  // The way of a pass is compiled three times, and all give the same results.
+  enum class Route : uint8_t {
+    PlainLoad,  // a cached load, where no policy has a say in it
+    Direct,     // any access to the chip's own L1
+    Checked,    // through try_pass()
+  };
 
   // An instruction whose result may have to wait for replies.
   struct Load {
@@ -92,24 +104,28 @@ class LoadStoreUnit final : PassHandler {
 
   void make_l1_policies(const PolicySetup& setup);
   Cycle occupy(unsigned passes, Counters& counters, Cycle now);
+  Outcome issue_shared(unsigned warp, const Plan& plan, PlanQueue& queue, Cycle now);
+  template <Route kRoute>
+  Outcome issue_by(unsigned warp, Plan& plan, PlanQueue& queue, Cycle now);
+  template <Route kRoute>
   Requester begin(unsigned warp, Plan& plan, const PlanQueue& queue, Cycle now);
-  template <bool kChecked>
+  template <Route kRoute>
   unsigned replay_followers(unsigned warp, PlanQueue& queue, Cycle now);
+  template <Route kRoute>
+  bool follow(unsigned warp, Plan& plan, const PlanQueue& queue, Cycle now);
   void ask_bypass(Plan& plan, const PlanQueue& queue, const Requester& reader, Cycle now);
   void ask_prefetcher(const Requester& reader, Line line, bool hit, Cycle now);
-  template <bool kChecked>
-  AccessResult make_pass(const Plan& plan, const Requester& reader, const Transaction& transaction,
-                         Cycle now);
-  template <bool kChecked>
-  [[gnu::always_inline]] inline Outcome run_passes(unsigned warp, Plan& plan, PlanQueue& queue,
-                                                   const Requester& reader, Cycle now);
-  Outcome issue_checked(PlanQueue& queue, const Requester& reader, Cycle now);
+  template <Route kRoute>
+  AccessResult make_pass(const Plan& plan, const Requester& reader, Counters& counters,
+                         const Transaction& transaction, Cycle now);
+  void enter_stage(Plan& plan, PlanQueue& queue, const Requester& reader, Cycle now);
   Need need_of(Task task, AccessResult result) const;
   void defer(const Plan& plan, unsigned warp, Transaction transaction, AccessResult result, Cycle now);
   AccessResult pass(const Plan& plan, const Requester& reader, Transaction transaction, Allocation allocation,
                     Cycle now);
   AccessResult read_l1(const Plan& plan, const Requester& reader, Line line, Allocation allocation,
                        Cycle now);
+  void count_read(const Plan& plan, const Requester& reader, Counters& counters, AccessResult lookup, uint32_t set);
   AccessResult read_constant(const Plan& plan, const Requester& reader, Line line, Cycle now);
   AccessResult write_through(const Plan& plan, const Requester& reader, Transaction transaction, Cycle now);
   void finish(const Plan& plan, unsigned warp, Cycle now);
@@ -121,6 +137,7 @@ class LoadStoreUnit final : PassHandler {
   WordMask& served_words(const Plan& plan, unsigned warp) {
     return plan.load != kNoId ? loads_[plan.load].served : traffic_[warp].served;
   }
+  WarpMask receive_other(const Ticket& ticket, Cycle now);
   Origin fill_l1(const Ticket& ticket, Cycle now);
   WarpMask replay_miss(unsigned warp, Counters& counters, Cycle now);
   void resume_passes(Cycle now);
@@ -149,6 +166,8 @@ class LoadStoreUnit final : PassHandler {
   unsigned loads_per_warp_;
   bool perfect_l1_;
   bool replays_misses_;
+  bool checked_ = false;  // passes go through try_pass(), which the chip's own L1 can do without
+  bool has_plain_loads_ = false;
   LineCache l1_;
   LineCache constant_;
   std::array<WarpTraffic, kMaxWarpSlots> traffic_{};
@@ -163,7 +182,6 @@ class LoadStoreUnit final : PassHandler {
   std::unique_ptr<ControlledL1> controlled_;
   PolicyName bypass_name_;
   PolicyName prefetcher_name_;
-  bool checked_ = false;       // passes go through try_pass(), which the chip's own L1 can do without
   Cycle resumes_at_ = kNever;  // the latest that was asked for
 };
 

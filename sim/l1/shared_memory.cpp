@@ -5,11 +5,13 @@
 namespace fermisim::sim {
 namespace {
 
+constexpr size_t kMostRows = 32;
+
 // As for_each_bit, and unrolled for a whole warp.
 template <typename Visit>
 void for_each_active(isa::LaneMask lanes, Visit visit) {
   if (lanes != isa::kAllLanes) return for_each_bit(lanes, visit);
-#pragma GCC unroll 8
+#pragma GCC unroll 32
   for (unsigned lane = 0; lane < kLanes; ++lane) visit(lane);
 }
 
@@ -45,19 +47,19 @@ unsigned SharedMemory::deepest_bank(const isa::Access& access, isa::LaneMask lan
   const uint32_t bank_mask = banks_ - 1;
   const auto word_of = [&](unsigned lane) { return access.address_of(lane) / kWordBytes; };
 
-  // Within a few KiB, a bit can stand for each word of a bank.
+  // Within a few KiB, each word is marked in a table with a column for each bank, and the columns are summed.
   const uint32_t first = access.low / kWordBytes & ~bank_mask;
-  if (banks_ == kLanes && access.high / kWordBytes - first < 32 * kLanes) {
-    std::array<uint32_t, kLanes> wanted{};
-    for_each_active(lanes, [&](unsigned lane) {
-      const uint32_t word = word_of(lane) - first;
-      wanted[word % kLanes] |= 1U << word / kLanes;
-    });
-    for (unsigned passes = 1;; ++passes) {
-      uint32_t left = 0;
-      for (uint32_t& words : wanted) left |= words &= words - 1;
-      if (left == 0) return passes;
+  if (const size_t rows = (access.high / kWordBytes - first) / kLanes + 1; banks_ == kLanes && rows <= kMostRows) {
+    std::array<uint8_t, kMostRows * kLanes> wanted;
+    std::fill_n(wanted.begin(), rows * kLanes, 0);
+    for_each_active(lanes, [&](unsigned lane) { wanted[size_t{word_of(lane)} - first] = 1; });
+    std::array<uint8_t, kLanes> depths{};
+    for (size_t row = 0; row < rows; ++row) {
+      for (size_t bank = 0; bank < kLanes; ++bank) depths[bank] += wanted[row * kLanes + bank];
     }
+    uint8_t deepest = 0;
+    for (const uint8_t depth : depths) deepest = std::max(deepest, depth);
+    return deepest;
   }
 
   // Else each bank is usually asked for one word only, which shows without a search.
@@ -80,9 +82,9 @@ unsigned SharedMemory::deepest_bank(const isa::Access& access, isa::LaneMask lan
 
 unsigned SharedMemory::lock_rounds(const isa::Access& access, Cycle now) {
   Cycle last = now;
-  const auto take_locks = [&, latency = round_latency_](auto lock_of) {
+  const auto take_locks = [&, latency = round_latency_, locks = lock_free_.data()](auto lock_of) {
     for_each_active(access.lanes, [&](unsigned lane) {
-      Cycle& free = lock_free_[lock_of(access.address_of(lane) / kWordBytes)];
+      Cycle& free = locks[lock_of(access.address_of(lane) / kWordBytes)];
       free = std::max(free, now) + latency;
       last = std::max(last, free);
     });

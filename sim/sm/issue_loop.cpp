@@ -28,10 +28,19 @@ inline WarpMask IssueStage::blocked_by(const PipeState& pipe, Cycle now) const {
   return *pipe.wanted_by & pipe.users & -static_cast<WarpMask>(pipe.free_at >= now + kTick);
 }
 
+// The scheduler has just taken the pipe. Returns the warps that this holds up for the rest of the tick.
+inline WarpMask IssueStage::note_use(const Scheduler& scheduler, Pipe kind, Cycle now) {
+  const PipeState& pipe = *scheduler.pipes[static_cast<size_t>(kind)];
+  first_scheduler_ = kind != Pipe::Cores ? scheduler.first_after_win : first_scheduler_;
+  pipes_free_at_ = std::max(pipes_free_at_, pipe.free_at);
+  return blocked_by(pipe, now);
+}
+
 // Adds to `blocked` the warps that this holds up for the rest of the tick.
-template <bool kHooked>
+template <IssueStage::Loop kLoop>
 [[gnu::always_inline]] inline void IssueStage::issue(Scheduler& scheduler, WarpMask bit, WarpMask& blocked,
                                                      Cycle now) {
+  constexpr bool kHooked = kLoop == Loop::Hooked;
   const size_t warp = lowest(bit);
   WarpSlot& slot = warps_[warp];
   const TimedOp& op = *slot.next;
@@ -40,34 +49,30 @@ template <bool kHooked>
   ++slot.on_sm->counters[SlotsIssued];
   // A reconvergence policy's copies of the ops are never plain.
   if (&op != slot.plain_end && (!kHooked || op.plain)) [[likely]] {
-    const Contention contention = op.contention;
-    warps_.pass_plain_op(warp, bit, op, now);
-    if (contention == Contention::None) return;
-    if (contention == Contention::OneTick) [[likely]] {
+    if (op.contention == Contention::OneTick) {
       pipes_[kind].free_at = now + kTick;
       first_scheduler_ = scheduler.first_after_win;
       blocked |= warps_.view().by_pipe[kind];
-      return;
+    } else if (op.contention == Contention::Longer) [[unlikely]] {
+      scheduler.pipes[kind]->occupy(op.interval, now);
+      blocked |= note_use(scheduler, op.pipe, now);
     }
-    scheduler.pipes[kind]->occupy(op.interval, now);
-  } else if (kHooked && paths_) {
-    warps_.take(warp);
+    return warps_.pass_plain_op(warp, bit, op, now);
+  }
+  warps_.take(warp);
+  if (kHooked && paths_) {
     issue_path(scheduler, *scheduler.pipes[kind], warp, now);
   } else {
-    warps_.take(warp);
     issue_other<kHooked>(scheduler, warp, now);
   }
-  const PipeState& pipe = *scheduler.pipes[kind];
-  first_scheduler_ = Pipe(kind) != Pipe::Cores ? scheduler.first_after_win : first_scheduler_;
-  pipes_free_at_ = std::max(pipes_free_at_, pipe.free_at);
-  blocked |= blocked_by(pipe, now);
+  if (op.contention != Contention::None) blocked |= note_use(scheduler, op.pipe, now);
 }
 
 // The chosen warp's bit, or none if the policy leaves the slot empty.
+template <IssueStage::Loop kLoop>
 [[gnu::always_inline]] inline WarpMask IssueStage::choose(Scheduler& scheduler, WarpMask candidates,
                                                           Cycle now) {
-  if (!in_turn_) [[unlikely]]
-    return ask_policy(scheduler, candidates, now);
+  if (kLoop == Loop::Asking || (kLoop == Loop::Hooked && !in_turn_)) return ask_policy(scheduler, candidates, now);
   const WarpMask later = candidates & scheduler.later;
   const WarpMask first = later != 0 ? later : candidates;
   const WarpMask bit = first & -first;
@@ -89,6 +94,7 @@ WarpMask IssueStage::ask_policy(const Scheduler& scheduler, WarpMask candidates,
 }
 
 // In the order of counters.def.
+template <IssueStage::Loop kLoop>
 [[gnu::always_inline]] inline uint64_t& IssueStage::blame_empty_slot(const Scheduler& scheduler,
                                                                      WarpMask blocked, Cycle now) {
   const WarpView& view = warps_.view();
@@ -103,7 +109,7 @@ WarpMask IssueStage::ask_policy(const Scheduler& scheduler, WarpMask candidates,
     const unsigned wait = last_with_any(view.by_wait, own);
     return counter_of(own & view.by_wait[wait], kWaitSlots[wait]);
   }
-  if ((ready & ~blocked) != 0) return counter_of(ready & ~blocked, SlotsThrottled);
+  if (kLoop != Loop::InTurn && (ready & ~blocked) != 0) return counter_of(ready & ~blocked, SlotsThrottled);
   if (const WarpMask without_room = ready & load_store_.waiting_for_room(); without_room != 0)
     return counter_of(without_room, SlotsMemoryFull);
   const unsigned pipe = last_with_any(view.by_pipe, ready);
@@ -127,14 +133,13 @@ WarpMask IssueStage::ask_policy(const Scheduler& scheduler, WarpMask candidates,
 Cycle IssueStage::run(Window piece, Cycle first_arrival, Cycle window_end) {
   next_arrival_ = first_arrival;
   window_end_ = window_end;
-  // Compiled apart for the chip's own two schedulers, whose loops then unroll, while nothing follows single
-  // instructions.
-  const bool hooked = scheduler_count_ != 2 || paths_ || executor_.watcher() != nullptr;
-  return hooked ? run_ticks<true>(piece) : run_ticks<false>(piece);
+  if (scheduler_count_ != 2 || paths_ || executor_.watcher() != nullptr) return run_ticks<Loop::Hooked>(piece);
+  return in_turn_ ? run_ticks<Loop::InTurn>(piece) : run_ticks<Loop::Asking>(piece);
 }
 
-template <bool kHooked>
+template <IssueStage::Loop kLoop>
 [[gnu::noinline]] Cycle IssueStage::run_ticks(Window window) {
+  constexpr bool kHooked = kLoop == Loop::Hooked;
   const unsigned schedulers = kHooked ? scheduler_count_ : 2;
   // Nothing has changed since the last tick that it ran, so neither have the reasons for its empty slots.
   const auto sleep = [&](Cycle cycles) {
@@ -151,7 +156,7 @@ template <bool kHooked>
     // Most ticks of a kernel that waits for memory.
     if ((warps_.view().ready & ~blocked) == 0) {
       for (unsigned index = 0; index < schedulers; ++index)
-        schedulers_[index].empty_slots = &blame_empty_slot(schedulers_[index], blocked, now);
+        schedulers_[index].empty_slots = &blame_empty_slot<kLoop>(schedulers_[index], blocked, now);
       const Cycle next = next_change(schedulers, false, now);
       sleep(std::min(next, window.end) - now);
       now = next;
@@ -161,18 +166,18 @@ template <bool kHooked>
       for (const PipeState* pipe : slow_pipes_) blocked |= blocked_by(*pipe, now);
     }
 
-    WarpMask ready = warps_.view().ready & within_limit_;
+    WarpMask ready = warps_.view().ready & (kLoop == Loop::InTurn ? ~WarpMask{0} : within_limit_);
     const auto take_turn = [&](Scheduler& scheduler) __attribute__((always_inline)) {
       if (const WarpMask candidates = ready & scheduler.warps & ~blocked;
           candidates != 0 && scheduler.free_at <= now) {
-        if (const WarpMask bit = choose(scheduler, candidates, now); bit != 0) {
-          issue<kHooked>(scheduler, bit, blocked, now);
+        if (const WarpMask bit = choose<kLoop>(scheduler, candidates, now); bit != 0) {
+          issue<kLoop>(scheduler, bit, blocked, now);
           // A reconvergence policy may just have taken back another warp's paths.
           if (kHooked) ready &= warps_.view().ready;
           return true;
         }
       }
-      ++*(scheduler.empty_slots = &blame_empty_slot(scheduler, blocked, now));
+      ++*(scheduler.empty_slots = &blame_empty_slot<kLoop>(scheduler, blocked, now));
       return false;
     };
     Scheduler* scheduler = first_scheduler_;

@@ -18,7 +18,7 @@ void count_as_replay(KernelOnSm& on_sm) {
 template <bool kHooked>
 [[gnu::always_inline]] inline void IssueStage::time_as_decoded(PipeState& pipe, unsigned warp,
                                                                const TimedOp& op, Cycle now) {
-  pipe.occupy(op.interval, now);
+  if (op.contention != Contention::None) pipe.occupy(op.interval, now);
   if (kHooked && operands_) return operands_->set_result(warp, op, ready_at(now) + op.result);
   warps_.write(warp, op, ready_at(now) + op.result);
 }
@@ -79,12 +79,12 @@ template <bool kHooked>
 }
 
 template <bool kHooked>
-[[gnu::always_inline]] inline void IssueStage::issue_decoded(Scheduler& scheduler, unsigned warp, Cycle now) {
+[[gnu::noinline]] void IssueStage::issue_decoded(Scheduler& scheduler, unsigned warp, Cycle now) {
   const WarpSlot& slot = warps_[warp];
   const TimedOp& op = *slot.next;
   if (kHooked && executor_.watcher() != nullptr) executor_.watcher()->issued(slot, op, now);
   time_as_decoded<kHooked>(*scheduler.pipes[static_cast<size_t>(op.pipe)], warp, op, now);
-  if (op.pipe == Pipe::Double) {
+  if (op.pipe == Pipe::Double) [[unlikely]] {
     // It issues alone, as it needs the register ports of both halves of the SM.
     for (Scheduler* other = scheduler.following; other != &scheduler; other = other->following) {
       take_slots(*other, 1, SlotsDoubleBusy, now);
@@ -96,20 +96,17 @@ template <bool kHooked>
   fetch_and_sleep(warp, (&op)[1], ready_at(now) + op.turn, now);
 }
 
-// The op may have yet to execute.
 template <bool kHooked>
 [[gnu::noinline]] void IssueStage::execute_and_issue(Scheduler& scheduler, unsigned warp, Cycle now) {
   WarpSlot& slot = warps_[warp];
   const TimedOp& op = *slot.next;
   const bool has_texels = op.kind == OpKind::Texture && slot.warp->guarded_lanes(*op.op) != 0;
-  if (&op == slot.computed_end) {
-    executor_.compute(warp, &op, 1 + (&op)[1].run, now);
-    if (&op == slot.computed_end) [[unlikely]] {
-      count_as_replay(*slot.on_sm);
-      return warps_.sleep(warp, op, ready_at(window_end_, Wait::Memory), now);
-    }
-    if (executor_.plans(warp).next_op() == &op) return issue_planned<kHooked>(scheduler, warp, now);
+  if (&op == slot.computed_end) executor_.compute(warp, &op, 1 + (&op)[1].run, now);
+  if (&op == slot.computed_end) [[unlikely]] {
+    count_as_replay(*slot.on_sm);
+    return warps_.sleep(warp, op, ready_at(window_end_, Wait::Memory), now);
   }
+  if (executor_.plans(warp).next_op() == &op) return issue_planned<kHooked>(scheduler, warp, now);
   if (!has_texels) return issue_decoded<kHooked>(scheduler, warp, now);
   if (kHooked && executor_.watcher() != nullptr) executor_.watcher()->issued(slot, op, now);
   texture_.issue(warp, op, executor_.context().texture, now);
@@ -152,7 +149,9 @@ void IssueStage::issue_other(Scheduler& scheduler, unsigned warp, Cycle now) {
   const TimedOp& op = *slot.next;
   if (op.kind == OpKind::Control) return issue_control<kHooked>(scheduler, warp, now);
   if (executor_.plans(warp).next_op() == &op) return issue_planned<kHooked>(scheduler, warp, now);
-  execute_and_issue<kHooked>(scheduler, warp, now);
+  // Under a reconvergence policy a texture fetch has executed already.
+  if (&op == slot.computed_end || op.kind == OpKind::Texture) return execute_and_issue<kHooked>(scheduler, warp, now);
+  issue_decoded<kHooked>(scheduler, warp, now);
 }
 
 template void IssueStage::issue_other<false>(Scheduler&, unsigned, Cycle);

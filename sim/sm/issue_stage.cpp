@@ -37,7 +37,7 @@ IssueStage::IssueStage(const PolicySetup& setup, const Neighbours& neighbours, A
       policy_(kWarpPolicy.make({setup, warps_.view()})),
       policy_name_(kWarpPolicy.chosen(setup.config)) {
   if (operands_) policy_ = operands_->filter(std::move(policy_));
-  in_turn_ = !operands_ && setup.config[kWarpPolicy] == "lrr";
+  in_turn_ = !operands_ && warp_limit_ == 0 && setup.config[kWarpPolicy] == "lrr";
   connect_pipes(static_cast<unsigned>(setup.config[config::kCoreGroups]));
   connect_paths(setup);
   for (Scheduler& scheduler : schedulers_)

@@ -68,6 +68,13 @@ class IssueStage {
   void list_held_warps(std::vector<const isa::Warp*>& held) const;  // by the warp limit
 
  private:
+  // The loop is compiled three times, and all give the same results.
+  enum class Loop : uint8_t {
+    InTurn,  // the chip's two schedulers take their warps in turn, and nothing follows single instructions
+    Asking,  // the same, but they ask the policy
+    Hooked,  // any number of schedulers, a reconvergence policy, or something that watches each issue
+  };
+
   struct PipeState {
     void occupy(Cycle cycles, Cycle now) { free_at = std::max(free_at, now) + cycles; }
 
@@ -77,7 +84,7 @@ class IssueStage {
     Pipe kind = Pipe::Cores;
   };
 
-  struct Scheduler {
+  struct alignas(64) Scheduler {
     WarpMask warps = 0;
     Cycle free_at = 0;
     std::array<PipeState*, kPipeCount> pipes{};
@@ -112,14 +119,17 @@ class IssueStage {
   void apply_warp_limit();
 
   // In issue_loop.cpp.
-  template <bool kHooked>
+  template <Loop kLoop>
   Cycle run_ticks(Window window);
   WarpMask blocked_by(const PipeState& pipe, Cycle now) const;
+  WarpMask note_use(const Scheduler& scheduler, Pipe kind, Cycle now);
+  template <Loop kLoop>
   WarpMask choose(Scheduler& scheduler, WarpMask candidates, Cycle now);
   WarpMask ask_policy(const Scheduler& scheduler, WarpMask candidates, Cycle now);
+  template <Loop kLoop>
   uint64_t& blame_empty_slot(const Scheduler& scheduler, WarpMask blocked, Cycle now);
   Cycle next_change(unsigned schedulers, bool any_ready, Cycle now) const;
-  template <bool kHooked>
+  template <Loop kLoop>
   void issue(Scheduler& scheduler, WarpMask bit, WarpMask& blocked, Cycle now);
 
   // In issue_ops.cpp.
@@ -158,7 +168,7 @@ class IssueStage {
   WarpMask within_limit_ = ~WarpMask{0};
   unsigned warp_limit_;
   bool split_warp_limit_;
-  bool in_turn_ = false;  // the policy is lrr, which is worked out here without a call
+  bool in_turn_ = false;  // the policy is lrr with no limit, which is worked out here without a call
   bool double_delays_passes_;
   Cycle warp_interval_;
   Cycle branch_latency_;

@@ -86,13 +86,11 @@ class WarpPool final : public WarpPort {
   }
 
   // Until its turn has come and the operands of `next` are ready.
-  void sleep(unsigned warp, const TimedOp& next, ReadyTime turn, Cycle now) {
-    const auto board = [&](Entry entry) { return ready_time(warp, entry); };
+  [[gnu::always_inline]] void sleep(unsigned warp, const TimedOp& next, ReadyTime turn, Cycle now) {
     ReadyTime until = turn;
-    for (const Entry entry : next.needs) until = std::max(until, board(entry));
-    if (next.needs_more) [[unlikely]] {
-      for_each_needed(*next.op, [&](Entry entry) { until = std::max(until, board(entry)); });
-    }
+    for (const Entry entry : next.needs) until = std::max(until, ready_time(warp, entry));
+    if (next.needs_more) [[unlikely]]
+      until = std::max(until, all_operands_ready(warp, next));
     slots_[warp].next = &next;
     slots_[warp].turn = turn;
     set_alarm(warp, warp_bit(warp), next, until, now);
@@ -124,16 +122,15 @@ class WarpPool final : public WarpPort {
     });
   }
 
-  ReadyTime ready_time(unsigned warp, Entry entry) const { return scoreboards_[size_t{row_of(entry)} + warp]; }
+  ReadyTime ready_time(unsigned warp, Entry entry) const { return (&scoreboards_[warp])[size_t{entry} * kMaxWarpSlots]; }
   // It is called when an op's pending result has been given its time, and with no op after leave_limit().
   using ReplyHandler = std::function<void(unsigned warp, const TimedOp* op)>;
   void tell_of_replies(ReplyHandler handler) { on_reply_ = std::move(handler); }
 
   void write(unsigned warp, const TimedOp& op, ReadyTime ready) {
     scoreboard(warp, op.writes[0]) = scoreboard(warp, op.writes[1]) = ready;
-    if (op.writes_more) [[unlikely]] {
-      for_each_written(*op.op, [&](Entry entry) { scoreboard(warp, entry) = ready; });
-    }
+    if (op.writes_more) [[unlikely]]
+      write_all(warp, op, ready);
   }
 
   // These two are for the OperandStage. The first gives a pending result its time, before wake(now).
@@ -176,7 +173,15 @@ class WarpPool final : public WarpPort {
   static size_t spoke_of(Cycle tick) { return tick / kTick % kSpokes; }
 
   static Entry entry_of(Limit limit) { return limit == Limit::LoadQueue ? kLoadQueue : kOwnStores; }
-  ReadyTime& scoreboard(unsigned warp, Entry entry) { return scoreboards_[size_t{row_of(entry)} + warp]; }
+  ReadyTime& scoreboard(unsigned warp, Entry entry) { return (&scoreboards_[warp])[size_t{entry} * kMaxWarpSlots]; }
+  [[gnu::noinline]] ReadyTime all_operands_ready(unsigned warp, const TimedOp& op) const {
+    ReadyTime ready = 0;
+    for_each_needed(*op.op, [&](Entry entry) { ready = std::max(ready, ready_time(warp, entry)); });
+    return ready;
+  }
+  [[gnu::noinline]] void write_all(unsigned warp, const TimedOp& op, ReadyTime ready) {
+    for_each_written(*op.op, [&](Entry entry) { scoreboard(warp, entry) = ready; });
+  }
 
   // After a reply has changed the warp's scoreboard, and before wake(now).
   void reconsider(unsigned warp, const TimedOp* op, Cycle now) {
