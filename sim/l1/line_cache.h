@@ -173,20 +173,22 @@ inline uint32_t LineCache::find_mshr(Line line) {
 [[gnu::always_inline]] inline uint32_t LineCache::request(Line line, uint32_t set, const Requester& reader,
                                                           Cycle now, Allocation allocation) {
   uint32_t& bucket = bucket_of(line);
-  const uint32_t id = mshrs_.add({.line = line,
-                                  .set = set,
-                                  .next = bucket,
-                                  .origin = reader.origin,
-                                  .allocation = resolve(allocation),
-                                  .warp = reader.origin.warp});
-  bucket = id;
+  const uint32_t id = mshrs_.add({});
+  // Field by field: a copy of a record that has just been put together stalls the host.
+  Mshr& mshr = mshrs_[id];
+  mshr.line = line;
+  mshr.set = set;
+  mshr.next = std::exchange(bucket, id);
+  mshr.allocation = resolve(allocation);
+  mshr.warp = reader.origin.warp;
   if (line_size_.is_default()) [[likely]] {
     port_.read({line, kAllWords}, reader, client_, id, now);
   } else {
     request_parts(id, reader, now);
   }
   if (client_ == Client::L1) reader.on_sm->histograms.mshrs_in_use.add(mshrs_.size());
-  if (Mshr& mshr = mshrs_[id]; mshr.allocation == Allocation::OnMiss) {
+  mshr.origin = reader.origin;
+  if (mshr.allocation == Allocation::OnMiss) {
     mshr.position = allocate(line, set, reader, now);
     tags_.reserve(set, mshr.position);
   }

@@ -26,28 +26,26 @@ void Executor::compute_ops(unsigned warp, const TimedOp* op, uint32_t length, Cy
     const isa::Op& machine_op = *op->op;
     const isa::LaneMask lanes = active & (state.predicates[op->guard] ^ op->guard_inversion);
     if (kWatched) watcher_->executing(slot, *op);
+    if (op->only_registers && lanes == isa::kAllLanes && !kWatched) [[likely]] {
+      ++counts->executed;
+      machine_op.handler(machine_op, state, lanes);
+      continue;
+    }
     state.pc = op->pc + 1;
     if (op->kind != OpKind::Access) {
-      if (lanes == isa::kAllLanes) [[likely]] {
-        machine_op.handler(machine_op, state, lanes);
-        ++counts->executed;
-      } else {
-        if (lanes != 0) machine_op.handler(machine_op, state, lanes);
-        count(*counts, lanes);
-      }
+      if (lanes != 0) machine_op.handler(machine_op, state, lanes);
     } else {
       context_.access.lanes = 0;
-      if (lanes != 0 && machine_op.handler(machine_op, state, lanes) == isa::Outcome::Retry) [[unlikely]] {
-        state.pc = op->pc;
+      if (lanes != 0 && machine_op.handler(machine_op, state, lanes) == isa::Outcome::Retry) [[unlikely]]
         break;
-      }
       if (kWatched) watcher_->unissued().planning(slot, *op);
       planner_.plan(warp, *op, context_.access, on_sm, now);
-      count(*counts, lanes);
     }
+    count(*counts, lanes);
     if (kWatched) watcher_->executed(slot, *op, lanes);
     if (kWatched) watcher_->unissued().add(slot, *op, lanes, active);
   }
+  state.pc = first->pc + static_cast<uint32_t>(op - first);
   // Straight code never changes which lanes are active.
   count_inactive(on_sm, active, op - first);
   slot.computed_end = op;

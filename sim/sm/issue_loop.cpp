@@ -93,41 +93,69 @@ WarpMask IssueStage::ask_policy(const Scheduler& scheduler, WarpMask candidates,
   return 0;
 }
 
-// In the order of counters.def.
-template <IssueStage::Loop kLoop>
-[[gnu::always_inline]] inline uint64_t& IssueStage::blame_empty_slot(const Scheduler& scheduler,
-                                                                     WarpMask blocked, Cycle now) {
+// The counter of the kernel that the first of these warps belongs to.
+[[gnu::always_inline]] inline uint64_t& IssueStage::counter_of(WarpMask warps, Counter counter) {
+  return warps_[lowest(warps)].on_sm->counters[counter];
+}
+
+// For a scheduler that is free and has the warps `own`. In the order of counters.def.
+template <bool kMayBeThrottled>
+[[gnu::always_inline]] inline uint64_t& IssueStage::blame_warps(WarpMask own, WarpMask blocked) {
   const WarpView& view = warps_.view();
-  const auto counter_of = [&](WarpMask warps, Counter counter) -> uint64_t& {
-    return warps_[lowest(warps)].on_sm->counters[counter];
-  };
-  const WarpMask own = view.live & scheduler.warps;
-  if (own == 0) return unowned_slots_;
-  if (scheduler.free_at > now) return counter_of(own, scheduler.busy_with);
   const WarpMask ready = view.ready & own;
   if (ready == 0) {
     const unsigned wait = last_with_any(view.by_wait, own);
     return counter_of(own & view.by_wait[wait], kWaitSlots[wait]);
   }
-  if (kLoop != Loop::InTurn && (ready & ~blocked) != 0) return counter_of(ready & ~blocked, SlotsThrottled);
+  if (kMayBeThrottled && (ready & ~blocked) != 0) return counter_of(ready & ~blocked, SlotsThrottled);
   if (const WarpMask without_room = ready & load_store_.waiting_for_room(); without_room != 0)
     return counter_of(without_room, SlotsMemoryFull);
   const unsigned pipe = last_with_any(view.by_pipe, ready);
   return counter_of(ready & view.by_pipe[pipe], kBusySlots[pipe]);
 }
 
-// After a tick in which nothing issued: the first at which anything may be different.
-[[gnu::always_inline]] inline Cycle IssueStage::next_change(unsigned schedulers, bool any_ready,
-                                                            Cycle now) const {
+template <IssueStage::Loop kLoop>
+[[gnu::always_inline]] inline uint64_t& IssueStage::blame_empty_slot(const Scheduler& scheduler,
+                                                                     WarpMask blocked, Cycle now) {
+  const WarpMask own = warps_.view().live & scheduler.warps;
+  if (own == 0) return unowned_slots_;
+  if (scheduler.free_at > now) return counter_of(own, scheduler.busy_with);
+  return blame_warps<kLoop != Loop::InTurn>(own, blocked);
+}
+
+// After a tick in which a warp was ready and nothing issued: the first at which anything may be different.
+[[gnu::always_inline]] inline Cycle IssueStage::next_change(unsigned schedulers, Cycle now) const {
   Cycle next = std::min(warps_.next_alarm(now), next_arrival_);
   const auto consider = [&](Cycle time) { next = std::min(next, time > now ? time : kNever); };
   for (unsigned index = 0; index < schedulers; ++index) consider(schedulers_[index].free_at);
-  if (any_ready) {
-    if (throttled_at_ == now) [[unlikely]]
-      consider(next_tick(std::max(blaming(policy_name_, [&] { return policy_->ask_again(now); }), now + 1)));
-    for (const PipeState* pipe : slow_pipes_) consider(tick_of(pipe->free_at));
-  }
+  if (throttled_at_ == now) [[unlikely]]
+    consider(next_tick(std::max(blaming(policy_name_, [&] { return policy_->ask_again(now); }), now + 1)));
+  for (const PipeState* pipe : slow_pipes_) consider(tick_of(pipe->free_at));
   return load_store_.next_retry(now, next);
+}
+
+// While no warp may issue, as in most ticks of a kernel that waits for memory. Returns the tick at which one
+// may, and counts the empty slots up to that or to `end`.
+[[gnu::always_inline]] inline Cycle IssueStage::wait_for_warps(unsigned schedulers, Cycle now, Cycle end) {
+  Cycle next = load_store_.next_retry(now, std::min(warps_.next_alarm(now), next_arrival_));
+  const Cycle until = std::min(next, end);
+  for (unsigned index = 0; index < schedulers; ++index) {
+    Scheduler& scheduler = schedulers_[index];
+    const WarpMask own = warps_.view().live & scheduler.warps;
+    Cycle from = now;
+    if (scheduler.free_at > now) {
+      scheduler.empty_slots = own != 0 ? &counter_of(own, scheduler.busy_with) : &unowned_slots_;
+      from = std::min(scheduler.free_at, until);
+      *scheduler.empty_slots += (from - now) / kTick;
+      if (from == until) {
+        next = std::min(next, scheduler.free_at);
+        continue;
+      }
+    }
+    scheduler.empty_slots = own != 0 ? &blame_warps<false>(own, 0) : &unowned_slots_;
+    *scheduler.empty_slots += (until - from) / kTick;
+  }
+  return next;
 }
 
 Cycle IssueStage::run(Window piece, Cycle first_arrival, Cycle window_end) {
@@ -153,13 +181,8 @@ template <IssueStage::Loop kLoop>
     warps_.wake(now);
     load_store_.retry(now);
     WarpMask blocked = load_store_.waiting_for_room();
-    // Most ticks of a kernel that waits for memory.
     if ((warps_.view().ready & ~blocked) == 0) {
-      for (unsigned index = 0; index < schedulers; ++index)
-        schedulers_[index].empty_slots = &blame_empty_slot<kLoop>(schedulers_[index], blocked, now);
-      const Cycle next = next_change(schedulers, false, now);
-      sleep(std::min(next, window.end) - now);
-      now = next;
+      now = wait_for_warps(schedulers, now, window.end);
       continue;
     }
     if (pipes_free_at_ >= now + kTick) {
@@ -187,7 +210,7 @@ template <IssueStage::Loop kLoop>
       now += kTick;
       continue;
     }
-    const Cycle next = next_change(schedulers, true, now);
+    const Cycle next = next_change(schedulers, now);
     sleep(std::min(next, window.end) - now - kTick);
     now = next;
   }

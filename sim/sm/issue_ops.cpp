@@ -40,13 +40,17 @@ template <bool kHooked>
   warps_.sleep(warp, next, turn, now);
 }
 
+[[gnu::always_inline]] inline void IssueStage::start_run(unsigned warp, const TimedOp& first, ReadyTime turn,
+                                                         Cycle now) {
+  warps_[warp].computed_end = &first;
+  if (first.run != 0) executor_.compute(warp, &first, first.run, now);
+  fetch_and_sleep(warp, first, turn, now);
+}
+
 // To the op at the warp's pc, wherever that now is.
 void IssueStage::go_on(unsigned warp, ReadyTime turn, Cycle now) {
-  WarpSlot& slot = warps_[warp];
-  const TimedOp& next = LoadedKernel::of(*slot.on_sm).code.ops[slot.warp->pc];
-  slot.computed_end = &next;
-  if (next.run != 0) executor_.compute(warp, &next, next.run, now);
-  fetch_and_sleep(warp, next, turn, now);
+  const WarpSlot& slot = warps_[warp];
+  start_run(warp, LoadedKernel::of(*slot.on_sm).code.ops[slot.warp->pc], turn, now);
 }
 
 // The op has a plan, which is the warp's first.
@@ -75,6 +79,7 @@ template <bool kHooked>
     watcher->replayed(slot, op, conflicts ? cycle_of(outcome.busy_until) - warp_interval_ : now);
   }
   if (outcome.replays) return warps_.sleep_until(warp, turn, now);
+  __builtin_prefetch(slot.warp);  // for the branch or exit that ends the run
   fetch_and_sleep(warp, (&op)[1], turn, now);
 }
 
@@ -124,7 +129,7 @@ template <bool kHooked>
                         : slot.warp->pc != op.pc + 1         ? branch_latency_
                         : is_branch(*op.op)                  ? untaken_latency_
                                                              : warp_interval_;
-    go_on(warp, ready_at(now + delay), now);
+    start_run(warp, (&op - op.pc)[slot.warp->pc], ready_at(now + delay), now);
     if (op.op->opcode == isa::Opcode::Bra) return;
   } else if (outcome == isa::Outcome::Waiting) {
     warps_.park(warp, op, Wait::Barrier);
@@ -148,7 +153,10 @@ void IssueStage::issue_other(Scheduler& scheduler, unsigned warp, Cycle now) {
   const WarpSlot& slot = warps_[warp];
   const TimedOp& op = *slot.next;
   if (op.kind == OpKind::Control) return issue_control<kHooked>(scheduler, warp, now);
-  if (executor_.plans(warp).next_op() == &op) return issue_planned<kHooked>(scheduler, warp, now);
+  if (const PlanQueue& plans = executor_.plans(warp); op.kind == OpKind::Access) {
+    __builtin_prefetch(plans.transactions.data());  // so that the host waits for it together with the plan
+    if (plans.next_op() == &op) return issue_planned<kHooked>(scheduler, warp, now);
+  }
   // Under a reconvergence policy a texture fetch has executed already.
   if (&op == slot.computed_end || op.kind == OpKind::Texture) return execute_and_issue<kHooked>(scheduler, warp, now);
   issue_decoded<kHooked>(scheduler, warp, now);

@@ -54,6 +54,8 @@ class IssueStage {
   void replay_miss(unsigned warp, Cycle now) {
     take_slots(schedulers_[scheduler_of_[warp]], 1, Counter::SlotsReplay, now);
     pipes_free_at_ = std::max(pipes_free_at_, free_at(Pipe::LoadStore));
+    // The warp will soon go on, and has slept for long enough to have left the host's cache.
+    __builtin_prefetch(&executor_.plans(warp));
   }
   void note_busy_pipes();  // after a unit has changed free_at() by itself
   void retire_drained_warps(Cycle now);
@@ -128,7 +130,11 @@ class IssueStage {
   WarpMask ask_policy(const Scheduler& scheduler, WarpMask candidates, Cycle now);
   template <Loop kLoop>
   uint64_t& blame_empty_slot(const Scheduler& scheduler, WarpMask blocked, Cycle now);
-  Cycle next_change(unsigned schedulers, bool any_ready, Cycle now) const;
+  template <bool kMayBeThrottled>
+  uint64_t& blame_warps(WarpMask own, WarpMask blocked);
+  uint64_t& counter_of(WarpMask warps, Counter counter);
+  Cycle next_change(unsigned schedulers, Cycle now) const;
+  Cycle wait_for_warps(unsigned schedulers, Cycle now, Cycle end);
   template <Loop kLoop>
   void issue(Scheduler& scheduler, WarpMask bit, WarpMask& blocked, Cycle now);
 
@@ -147,6 +153,7 @@ class IssueStage {
   void time_as_decoded(PipeState& pipe, unsigned warp, const TimedOp& op, Cycle now);
   void issue_path_control(PipeState& pipe, unsigned warp, const TimedOp& op, Cycle now);
   void go_on(unsigned warp, ReadyTime turn, Cycle now);
+  void start_run(unsigned warp, const TimedOp& first, ReadyTime turn, Cycle now);
   void fetch_and_sleep(unsigned warp, const TimedOp& next, ReadyTime turn, Cycle now);
 
   // In issue_paths.cpp.

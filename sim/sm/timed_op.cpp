@@ -248,6 +248,7 @@ TimedOp OpTimer::time_op(const isa::Op& op, uint32_t pc) const {
   timed.guard_inversion = op.guard.negated ? isa::kAllLanes : 0;
   timed.pipe = unit.pipe;
   timed.kind = kind_of(op);
+  timed.only_registers = op.unit <= Unit::Double && timed.kind == OpKind::Arithmetic;
   if (register_banks_ != 0) timed.bank_conflicts = static_cast<uint8_t>(bank_conflicts(op, register_banks_));
   Cycle latency = unit.latency + kTick * timed.bank_conflicts;
   if (timed.kind == OpKind::Access && op.space == isa::Space::Shared) {

@@ -47,6 +47,7 @@ struct alignas(64) TimedOp : DecodedOp {
   // Its guard, as the index of a predicate and what to invert that with.
   isa::LaneMask guard_inversion = 0;
   uint8_t guard = isa::kTruePredicate;
+  bool only_registers = false;  // it cannot fault, and leaves nothing behind for the timing
   // Only the entries that could still be waiting, given the ops before it.
   std::array<Entry, 4> needs{kAlwaysReady, kAlwaysReady, kAlwaysReady, kAlwaysReady};
   std::array<Entry, 2> writes{kDiscarded, kDiscarded};

@@ -184,7 +184,7 @@ class WarpPool final : public WarpPort {
   }
 
   // After a reply has changed the warp's scoreboard, and before wake(now).
-  void reconsider(unsigned warp, const TimedOp* op, Cycle now) {
+  [[gnu::always_inline]] void reconsider(unsigned warp, const TimedOp* op, Cycle now) {
     if (on_reply_) [[unlikely]] {
       on_reply_(warp, op);
     }
@@ -203,8 +203,7 @@ class WarpPool final : public WarpPort {
 
     const Cycle alarm = cycle_of(until);
     if (until < ready_at(now + kSpokes * kTick)) [[likely]] {
-      wheel_[spoke_of(alarm)] |= bit;
-      used_spokes_ |= uint64_t{1} << spoke_of(alarm);
+      put_on_wheel(bit, alarm);
     } else if (alarm >= kNever) {
       parked_ |= bit;
     } else {
@@ -214,16 +213,22 @@ class WarpPool final : public WarpPort {
     }
   }
 
-  void wake_distant(Cycle now) {
+  // All whose alarm has come within the wheel's reach move there, so that few calls serve many warps.
+  [[gnu::noinline]] void wake_distant(Cycle now) {
     next_distant_ = kNever;
     for_each_bit(distant_, [&](unsigned warp) {
-      if (alarms_[warp] <= now) {
+      if (const Cycle alarm = alarms_[warp]; alarm < now + kSpokes * kTick) {
         distant_ &= ~warp_bit(warp);
-        view_.ready |= warp_bit(warp);
+        put_on_wheel(warp_bit(warp), std::max(alarm, now));
       } else {
-        next_distant_ = std::min(next_distant_, alarms_[warp]);
+        next_distant_ = std::min(next_distant_, alarm);
       }
     });
+  }
+
+  void put_on_wheel(WarpMask bit, Cycle alarm) {
+    wheel_[spoke_of(alarm)] |= bit;
+    used_spokes_ |= uint64_t{1} << spoke_of(alarm);
   }
 
   uint64_t used_spokes_ = 0;
