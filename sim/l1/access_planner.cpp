@@ -107,7 +107,9 @@ void AccessPlanner::plan_shared(unsigned warp, const DecodedOp& op, const isa::A
   queues_[warp].plans.push_back(plan);
 }
 
-[[gnu::always_inline]] inline Task AccessPlanner::coalesce_global(const DecodedOp& op, const isa::Access& access, Counters& counters) {
+[[gnu::always_inline]] inline Task AccessPlanner::coalesce_global(const DecodedOp& op,
+                                                                  const isa::Access& access,
+                                                                  Counters& counters) {
   const Opcode opcode = op.op->opcode;
   if (opcode == Opcode::Atom) {
     ++counters[GlobalAtomics];
@@ -117,7 +119,8 @@ void AccessPlanner::plan_shared(unsigned warp, const DecodedOp& op, const isa::A
   coalescer_.coalesce_global(access);
   if (opcode == Opcode::Prefetch) return Task::Prefetch;
   const unsigned lines = coalescer_.count();
-  const unsigned requested = (access.lanes == isa::kAllLanes ? kLanes : isa::lane_count(access.lanes)) * access.bytes;
+  const unsigned requested =
+      (access.lanes == isa::kAllLanes ? kLanes : isa::lane_count(access.lanes)) * access.bytes;
   if (opcode == Opcode::St || opcode == Opcode::Sust) {
     ++counters[GlobalStores];
     counters[GlobalStoreTransactions] += lines;

@@ -24,6 +24,9 @@ enum class Task : uint8_t {
   Shared
 };
 
+// Whether a fence waits for it.
+constexpr bool is_global_write(Task task) { return task == Task::Store || task == Task::Atomic; }
+
 struct Plan {
   const DecodedOp* op = nullptr;
   Task task = Task::Shared;

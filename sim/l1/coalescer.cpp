@@ -33,7 +33,8 @@ bool has_contiguous_halves(const isa::Access& access) {
 inline void Coalescer::add_range(uint32_t first, uint32_t bytes) {
   const uint64_t words = words_from(first, bytes);
   transactions_[count_] = {first / kLineBytes, static_cast<WordMask>(words)};
-  if (words >> kLanes != 0) transactions_[++count_] = {first / kLineBytes + 1, static_cast<WordMask>(words >> kLanes)};
+  if (words >> kLanes != 0)
+    transactions_[++count_] = {first / kLineBytes + 1, static_cast<WordMask>(words >> kLanes)};
   ++count_;
 }
 

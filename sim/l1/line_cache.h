@@ -201,7 +201,8 @@ inline void LineCache::install(const Ticket& ticket, Cycle now) {
   uint32_t* link = &bucket_of(mshr.line);
   while (*link != ticket.id) link = &mshrs_[*link].next;
   *link = mshr.next;
-  if (client_ == Client::L1) ticket.on_sm->counters_of(mshr.origin.pc)[Counter::L1MshrCycles] += now - ticket.sent;
+  if (client_ == Client::L1)
+    ticket.on_sm->counters_of(mshr.origin.pc)[Counter::L1MshrCycles] += now - ticket.sent;
   if (mshr.allocation != Allocation::OnMiss) return keep_on_fill(mshr, ticket.on_sm, now);
   tags_.fill(mshr.set, mshr.position, mshr.stale ? kNoLine : mshr.line);
   if (has_prefetched_) unread_[mshr.position] = mshr.reads == 0 ? 1 : 0;

@@ -24,9 +24,6 @@ Cause cause_of(Task task) {
   return kCauses[static_cast<size_t>(task)];
 }
 
-// Whether a fence waits for it.
-bool is_global_write(Task task) { return task == Task::Store || task == Task::Atomic; }
-
 LoadEvent load_event(const Origin& origin, Cycle now) {
   return {origin.warp, origin.pc, origin.lines, origin, now};
 }
@@ -115,14 +112,6 @@ void LoadStoreUnit::clear_caches() {
   if (controlled_) controlled_->cleared();
 }
 
-// Returns the tick of the last pass.
-inline Cycle LoadStoreUnit::occupy(unsigned passes, Counters& counters, Cycle now) {
-  const Cycle each = pass_cycles_;
-  const Cycle end = free_at_ = std::max(free_at_, now) + passes * each;
-  counters[LoadStoreCycles] += passes * each;
-  return tick_of(end - each);
-}
-
 // Before each of a plan's turns. The first makes the record of a load.
 template <LoadStoreUnit::Route kRoute>
 [[gnu::always_inline]] inline Requester LoadStoreUnit::begin(unsigned warp, Plan& plan,
@@ -136,7 +125,8 @@ template <LoadStoreUnit::Route kRoute>
     plan.load = loads_.add({.op = plan.op,
                             .latency = task == Task::ConstantLoad ? constant_latency_ : l1_latency_,
                             .warp = static_cast<uint8_t>(warp)});
-    if (kRoute != Route::PlainLoad && bypass_ && task == Task::CachedLoad) ask_bypass(plan, queue, reader, now);
+    if (kRoute != Route::PlainLoad && bypass_ && task == Task::CachedLoad)
+      ask_bypass(plan, queue, reader, now);
   }
   return reader;
 }
@@ -198,7 +188,8 @@ LoadStoreUnit::Outcome LoadStoreUnit::issue_by(unsigned warp, Plan& plan, PlanQu
     }
     if (++plan.next == plan.end) {
       if (plan.load != kNoId) finish(plan, warp, time);
-      if (kRoute != Route::PlainLoad && plan.task == Task::Store) warps_.hold_next_store(warp, now + store_interval_);
+      if (kRoute != Route::PlainLoad && plan.task == Task::Store)
+        warps_.hold_next_store(warp, now + store_interval_);
       queue.pop();
       return {};
     }
@@ -234,7 +225,8 @@ bool LoadStoreUnit::follow(unsigned warp, Plan& plan, const PlanQueue& queue, Cy
   ++counters[Replays];
   for (unsigned left = plan.passes_per_issue; left != 0; --left, ++plan.next) {
     const Cycle time = occupy(1, counters, now);
-    if (is_blocked(make_pass<kRoute>(plan, reader, counters, queue.transactions[plan.next], time))) return false;
+    if (is_blocked(make_pass<kRoute>(plan, reader, counters, queue.transactions[plan.next], time)))
+      return false;
   }
   return true;
 }
@@ -388,172 +380,16 @@ inline void LoadStoreUnit::finish(const Plan& plan, unsigned warp, Cycle now) {
   if (++traffic_[warp].loads >= loads_per_warp_) warps_.reach_limit(warp, Limit::LoadQueue);
 }
 
-WarpMask LoadStoreUnit::receive(const Ticket& ticket, Cycle now) {
-  if (ticket.client != Client::L1) return receive_other(ticket, now);
-  if (!l1_.completes_line(ticket)) return 0;
-  const Origin origin = fill_l1(ticket, now);
-  if (origin.cause == Cause::Prefetch) return 0;
-  return replay_miss(origin.warp, ticket.on_sm->counters_of(ticket.pc), now);
+AccessResult LoadStoreUnit::make_checked_pass(const Pass& checked, Transaction transaction,
+                                              Allocation allocation, Cycle now) {
+  return pass(checked.plan, checked.requester, transaction, allocation, now);
 }
 
-[[gnu::noinline]] WarpMask LoadStoreUnit::receive_other(const Ticket& ticket, Cycle now) {
-  if (ticket.client == Client::Constant) {
-    constant_.fill(ticket, now, [&](uint32_t load) { answer(load, now); });
-  } else if (ticket.client == Client::Store) {
-    acknowledge_write(ticket.id, now);
-  } else {
-    const unsigned warp = loads_[ticket.id].warp;
-    if (ticket.client == Client::Atomic) acknowledge_write(warp, now);
-    answer(ticket.id, now);
-    return replay_miss(warp, ticket.on_sm->counters_of(ticket.pc), now);
-  }
-  return 0;
-}
-
-// Returns the origin of the request.
-inline Origin LoadStoreUnit::fill_l1(const Ticket& ticket, Cycle now) {
-  const LineCache::Arrival arrival = l1_.arrival_of(ticket);
-  l1_.fill(ticket, now, [&](uint32_t load) { answer(load, now); });
-  deferred_.way_freed(arrival.set, arrival.line);
-  if (controlled_) controlled_->filled(arrival.line, {ticket.on_sm, arrival.origin}, now);
-  return arrival.origin;
-}
-
-// The replay's own time is part of l1.latency, so it only holds up others.
-inline WarpMask LoadStoreUnit::replay_miss(unsigned warp, Counters& counters, Cycle now) {
-  if (!replays_misses_) return 0;
-  ++counters[Replays];
-  occupy(1, counters, now);
-  return warp_bit(warp);
-}
-
-void LoadStoreUnit::acknowledge_write(unsigned warp, Cycle now) {
-  acknowledge(warp, now);
-  if (!backlog_) return;
-  backlog_->acknowledged(now);
-  while (l1_.buffered_writes() > backlog_->size(now)) deferred_.way_freed(l1_.drain_write(), kNoLine);
-}
-
-void LoadStoreUnit::answer(uint32_t id, Cycle now) {
-  Load& load = loads_[id];
-  load.ready = std::max(load.ready, ready_at(now + load.latency, Wait::Memory));
-  if (--load.unanswered == 0 && !load.in_unit) complete(id, now);
-}
-
-void LoadStoreUnit::complete(uint32_t id, Cycle now) {
-  const Load load = loads_.take(id);
-  warps_.deliver_result(load.warp, *load.op, load.ready, now);
-  if (traffic_[load.warp].loads-- == loads_per_warp_) warps_.leave_limit(load.warp, Limit::LoadQueue, now);
-}
-
-inline void LoadStoreUnit::await_acknowledgement(unsigned warp) {
-  if (traffic_[warp].stores++ == 0) warps_.reach_limit(warp, Limit::OwnStores);
-}
-
-void LoadStoreUnit::acknowledge(unsigned warp, Cycle now) {
-  if (--traffic_[warp].stores == 0) warps_.leave_limit(warp, Limit::OwnStores, now);
-}
-
-AccessResult LoadStoreUnit::try_pass(const Pass& pass, Cycle now) {
-  const bool is_offered =
-      controlled_ && pass.plan.task != Task::ConstantLoad && pass.plan.task != Task::Prefetch;
-  return is_offered ? controlled_->offer(pass, now) : serve(pass, Allocation::Default, now);
-}
-
-AccessResult LoadStoreUnit::serve(const Pass& pass, Allocation allocation, Cycle now) {
-  const Task task = pass.plan.task;
-  const bool looks_up = task == Task::CachedLoad || task == Task::PrivateLoad || task == Task::PrivateStore ||
-                        task == Task::Prefetch;
-  return looks_up && l1_.line_size().bytes() < kLineBytes
-             ? serve_small_lines(pass, now)
-             : serve_line(pass, pass.transaction, allocation, now);
-}
-
-// One pass looks up all the lines of its 128 bytes, and each that misses takes an MSHR. If one is blocked,
-// the next try starts from there.
-AccessResult LoadStoreUnit::serve_small_lines(const Pass& pass, Cycle now) {
-  const unsigned warp = pass.requester.origin.warp;
-  AccessResult result = Hit;
-  const Transaction rest{pass.transaction.line, pass.transaction.words & ~served_words(pass.plan, warp)};
-  l1_.line_size().for_each_piece(rest, [&](Transaction piece) {
-    if (is_blocked(result)) return;
-    result = serve_line(pass, piece, Allocation::Default, now);
-    if (!is_blocked(result)) served_words(pass.plan, warp) |= piece.words;
-  });
-  if (!is_blocked(result)) served_words(pass.plan, warp) = 0;
-  return result;
-}
-
-AccessResult LoadStoreUnit::serve_line(const Pass& pass, Transaction transaction, Allocation allocation,
-                                       Cycle now) {
-  const Task task = pass.plan.task;
-  const Line line = task == Task::ConstantLoad ? transaction.line : l1_.line_size().line_of(transaction);
-  const AccessResult result = check_.probe(task, line, pass.requester.origin.warp, allocation, now);
-  if (is_blocked(result)) {
-    count_failures(result, 1, pass.requester.counters());
-    if (check_.queue_has_room_at() > now) resume_at(next_tick(check_.queue_has_room_at()));
-  } else {
-    check_.queue([&] { this->pass(pass.plan, pass.requester, transaction, allocation, now); });
-  }
-  return result;
-}
-
-void LoadStoreUnit::answer_as_hit(const Pass& pass, Cycle extra_latency, Cycle now) {
-  const Task task = pass.plan.task;
-  const Cycle done = next_tick(now + l1_latency_ + extra_latency);
-  Counters& counters = pass.requester.counters();
-  if (pass.plan.load != kNoId) {
-    Load& load = loads_[pass.plan.load];
-    load.ready = std::max(load.ready, ready_at(done, Wait::OnChipLoad));
-    for (const Counter counter : {L1Loads, L1LoadHits}) ++counters[counter];
-    for (const Counter counter : {L1LocalLoads, L1LocalLoadHits})
-      counters[counter] += task == Task::PrivateLoad ? 1 : 0;
-  } else {
-    for (const Counter counter : {L1LocalStores, L1LocalStoreHits})
-      counters[counter] += task == Task::PrivateStore ? 1 : 0;
-    hold(pass);
-    site_.set_alarm(done, [this, pass](Cycle then) { release(pass, then); });
-  }
-}
-
-void LoadStoreUnit::hold(const Pass& pass) {
-  ++pass.requester.on_sm->unanswered;
-  if (pass.plan.load != kNoId) ++loads_[pass.plan.load].unanswered;
-  if (is_global_write(pass.plan.task)) await_acknowledgement(pass.requester.origin.warp);
-}
-
-void LoadStoreUnit::release(const Pass& pass, Cycle now) {
-  KernelOnSm& on_sm = *pass.requester.on_sm;
-  --on_sm.unanswered;
-  on_sm.last_event = std::max(on_sm.last_event, now);
-  if (is_global_write(pass.plan.task)) acknowledge(pass.requester.origin.warp, now);
-  const uint32_t id = pass.plan.load;
-  if (id == kNoId) return;
-  Load& load = loads_[id];
-  load.ready = std::max(load.ready, ready_at(now + load.latency, Wait::OnChipLoad));
-  // Warps are woken at the start of a tick, which may be past. The result is not due before the next.
-  if (--load.unanswered == 0 && !load.in_unit)
-    site_.set_alarm(site_.now() + kTick, [this, id](Cycle then) { complete(id, then); });
-}
-
-// Any alarm will do, as the SM calls resume() after it.
-void LoadStoreUnit::resume_at(Cycle tick) {
-  if (std::exchange(resumes_at_, tick) != tick) site_.set_alarm(tick, [](Cycle) {});
-}
-
-void LoadStoreUnit::offer_again(bool all) {
-  deferred_.let_retry(all ? deferred_.all() : deferred_.needing(kController));
-  if (stage_ && stage_->is_stalled()) resume_at(site_.now() + kTick);
-}
-
-void LoadStoreUnit::resume_passes(Cycle now) {
-  deferred_.let_retry(deferred_.needing(kChange) | deferred_.needing(kController));
-  if (controlled_) controlled_->resume(now);
-  if (stage_) stage_->resume(now);
-}
-
-template LoadStoreUnit::Outcome LoadStoreUnit::issue_by<LoadStoreUnit::Route::PlainLoad>(unsigned, Plan&, PlanQueue&, Cycle);
-template LoadStoreUnit::Outcome LoadStoreUnit::issue_by<LoadStoreUnit::Route::Direct>(unsigned, Plan&, PlanQueue&, Cycle);
-template LoadStoreUnit::Outcome LoadStoreUnit::issue_by<LoadStoreUnit::Route::Checked>(unsigned, Plan&, PlanQueue&, Cycle);
+template LoadStoreUnit::Outcome LoadStoreUnit::issue_by<LoadStoreUnit::Route::PlainLoad>(unsigned, Plan&,
+                                                                                         PlanQueue&, Cycle);
+template LoadStoreUnit::Outcome LoadStoreUnit::issue_by<LoadStoreUnit::Route::Direct>(unsigned, Plan&,
+                                                                                      PlanQueue&, Cycle);
+template LoadStoreUnit::Outcome LoadStoreUnit::issue_by<LoadStoreUnit::Route::Checked>(unsigned, Plan&,
+                                                                                       PlanQueue&, Cycle);
 
 }  // namespace fermisim::sim

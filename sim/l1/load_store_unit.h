@@ -33,9 +33,11 @@ class LoadStoreUnit final : PassHandler {
   // Works on the warp's first plan, and pops it once it is done.
   Outcome issue(unsigned warp, PlanQueue& queue, Cycle now) {
     Plan& plan = queue.plans[queue.front];
-    if (plan.task == Task::CachedLoad && has_plain_loads_) return issue_by<Route::PlainLoad>(warp, plan, queue, now);
+    if (plan.task == Task::CachedLoad && has_plain_loads_)
+      return issue_by<Route::PlainLoad>(warp, plan, queue, now);
     if (plan.task == Task::Shared) return issue_shared(warp, plan, queue, now);
-    return checked_ ? issue_by<Route::Checked>(warp, plan, queue, now) : issue_by<Route::Direct>(warp, plan, queue, now);
+    return checked_ ? issue_by<Route::Checked>(warp, plan, queue, now)
+                    : issue_by<Route::Direct>(warp, plan, queue, now);
   }
   // Returns the warp whose load is replayed to collect the reply, as a mask, which is empty if there is none.
   WarpMask receive(const Ticket& ticket, Cycle now);
@@ -51,7 +53,8 @@ class LoadStoreUnit final : PassHandler {
 
   // Those that are deferred, and may not issue.
   WarpMask waiting_for_room() const { return deferred_.all(); }
-  // The next tick at which retry() will find a warp if nothing else happens, or `latest` if that comes sooner.
+  // The next tick at which retry() will find a warp if nothing else happens, or `latest` if that comes
+  // sooner.
   Cycle next_retry(Cycle now, Cycle latest = kNever) const {
     const WarpMask warps = able_to_retry();
     return warps != 0 ? deferred_.next_try(warps, now, latest) : latest;
@@ -95,7 +98,9 @@ class LoadStoreUnit final : PassHandler {
     if (deferred_.all() == 0) return 0;
     WarpMask able = deferred_.needing(kOnlyItsTurn) | deferred_.needing(kWayIsFree);
     if (deferred_.lack_resources()) [[unlikely]] {
-      const auto given = [this](bool available, Need need) { return available ? deferred_.needing(need) : 0; };
+      const auto given = [this](bool available, Need need) {
+        return available ? deferred_.needing(need) : 0;
+      };
       able |= given(l1_.can_miss(), kL1Mshr) | given(constant_.can_miss(), kConstantMshr) |
               given(port_.has_credit(), kCredit) | given(port_.has_write_credit(), kWriteCredit);
     }
@@ -103,7 +108,14 @@ class LoadStoreUnit final : PassHandler {
   }
 
   void make_l1_policies(const PolicySetup& setup);
-  Cycle occupy(unsigned passes, Counters& counters, Cycle now);
+  // Returns the tick of the last pass.
+  Cycle occupy(unsigned passes, Counters& counters, Cycle now) {
+    const Cycle each = pass_cycles_;
+    const Cycle end = free_at_ = std::max(free_at_, now) + passes * each;
+    counters[Counter::LoadStoreCycles] += passes * each;
+    return tick_of(end - each);
+  }
+
   Outcome issue_shared(unsigned warp, const Plan& plan, PlanQueue& queue, Cycle now);
   template <Route kRoute>
   Outcome issue_by(unsigned warp, Plan& plan, PlanQueue& queue, Cycle now);
@@ -125,23 +137,31 @@ class LoadStoreUnit final : PassHandler {
                     Cycle now);
   AccessResult read_l1(const Plan& plan, const Requester& reader, Line line, Allocation allocation,
                        Cycle now);
-  void count_read(const Plan& plan, const Requester& reader, Counters& counters, AccessResult lookup, uint32_t set);
+  void count_read(const Plan& plan, const Requester& reader, Counters& counters, AccessResult lookup,
+                  uint32_t set);
   AccessResult read_constant(const Plan& plan, const Requester& reader, Line line, Cycle now);
   AccessResult write_through(const Plan& plan, const Requester& reader, Transaction transaction, Cycle now);
   void finish(const Plan& plan, unsigned warp, Cycle now);
-  void answer(uint32_t load, Cycle now);
-  void complete(uint32_t load, Cycle now);
-  void await_acknowledgement(unsigned warp);
-  void acknowledge(unsigned warp, Cycle now);
-  void acknowledge_write(unsigned warp, Cycle now);
+  void await_acknowledgement(unsigned warp) {
+    if (traffic_[warp].stores++ == 0) warps_.reach_limit(warp, WarpPort::Limit::OwnStores);
+  }
   WordMask& served_words(const Plan& plan, unsigned warp) {
     return plan.load != kNoId ? loads_[plan.load].served : traffic_[warp].served;
   }
+  AccessResult make_checked_pass(const Pass& checked, Transaction transaction, Allocation allocation,
+                                 Cycle now);
+
+  // In load_store_replies.cpp.
   WarpMask receive_other(const Ticket& ticket, Cycle now);
   Origin fill_l1(const Ticket& ticket, Cycle now);
   WarpMask replay_miss(unsigned warp, Counters& counters, Cycle now);
-  void resume_passes(Cycle now);
+  void answer(uint32_t load, Cycle now);
+  void complete(uint32_t load, Cycle now);
+  void acknowledge(unsigned warp, Cycle now);
+  void acknowledge_write(unsigned warp, Cycle now);
 
+  // In load_store_checked.cpp.
+  void resume_passes(Cycle now);
   AccessResult try_pass(const Pass& pass, Cycle now) override;
   AccessResult serve(const Pass& pass, Allocation allocation, Cycle now) override;
   AccessResult serve_line(const Pass& pass, Transaction transaction, Allocation allocation, Cycle now);

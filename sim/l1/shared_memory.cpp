@@ -49,7 +49,8 @@ unsigned SharedMemory::deepest_bank(const isa::Access& access, isa::LaneMask lan
 
   // Within a few KiB, each word is marked in a table with a column for each bank, and the columns are summed.
   const uint32_t first = access.low / kWordBytes & ~bank_mask;
-  if (const size_t rows = (access.high / kWordBytes - first) / kLanes + 1; banks_ == kLanes && rows <= kMostRows) {
+  if (const size_t rows = (access.high / kWordBytes - first) / kLanes + 1;
+      banks_ == kLanes && rows <= kMostRows) {
     std::array<uint8_t, kMostRows * kLanes> wanted;
     std::fill_n(wanted.begin(), rows * kLanes, 0);
     for_each_active(lanes, [&](unsigned lane) { wanted[size_t{word_of(lane)} - first] = 1; });

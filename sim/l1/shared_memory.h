@@ -23,7 +23,8 @@ class SharedMemory {
 
   Passes passes(const isa::Access& access, bool is_load = true) {
     // Words that lie closer together than there are banks cannot conflict.
-    if (access.bytes <= kWordBytes && access.high / kWordBytes - access.low / kWordBytes < banks_) return {1, 0};
+    if (access.bytes <= kWordBytes && access.high / kWordBytes - access.low / kWordBytes < banks_)
+      return {1, 0};
     const unsigned least = least_shared_passes(access.bytes, quad_passes_);
     const bool close = (access.high + access.bytes - 1) / kWordBytes - access.low / kWordBytes < banks_;
     if (!close && access.bytes == 16 && is_load && quad_passes_ == 0) [[unlikely]] {

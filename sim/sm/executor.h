@@ -16,7 +16,8 @@ class Executor {
   // Runs so many ops of straight code, and plans their accesses. It stops short at a load that must wait for
   // a logged atomic.
   void compute(unsigned warp, const TimedOp* op, uint32_t length, Cycle now) {
-    watcher_ != nullptr ? compute_ops<true>(warp, op, length, now) : compute_ops<false>(warp, op, length, now);
+    watcher_ != nullptr ? compute_ops<true>(warp, op, length, now)
+                        : compute_ops<false>(warp, op, length, now);
   }
   // A branch, barrier or exit, as it issues.
   template <bool kMayBeWatched = true>
@@ -54,7 +55,8 @@ class Executor {
 };
 
 template <bool kMayBeWatched>
-[[gnu::always_inline]] inline isa::Outcome Executor::execute_control(WarpSlot& slot, const TimedOp& op, Cycle now) {
+[[gnu::always_inline]] inline isa::Outcome Executor::execute_control(WarpSlot& slot, const TimedOp& op,
+                                                                     Cycle now) {
   isa::Warp& state = *slot.warp;
   const isa::LaneMask lanes = state.active & (state.predicates[op.guard] ^ op.guard_inversion);
   if (lanes != 0 && lanes != state.active && op.op->opcode == isa::Opcode::Bra) {

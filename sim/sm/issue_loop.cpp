@@ -72,7 +72,8 @@ template <IssueStage::Loop kLoop>
 template <IssueStage::Loop kLoop>
 [[gnu::always_inline]] inline WarpMask IssueStage::choose(Scheduler& scheduler, WarpMask candidates,
                                                           Cycle now) {
-  if (kLoop == Loop::Asking || (kLoop == Loop::Hooked && !in_turn_)) return ask_policy(scheduler, candidates, now);
+  if (kLoop == Loop::Asking || (kLoop == Loop::Hooked && !in_turn_))
+    return ask_policy(scheduler, candidates, now);
   const WarpMask later = candidates & scheduler.later;
   const WarpMask first = later != 0 ? later : candidates;
   const WarpMask bit = first & -first;
@@ -120,7 +121,7 @@ template <IssueStage::Loop kLoop>
   const WarpMask own = warps_.view().live & scheduler.warps;
   if (own == 0) return unowned_slots_;
   if (scheduler.free_at > now) return counter_of(own, scheduler.busy_with);
-  return blame_warps<kLoop != Loop::InTurn>(own, blocked);
+  return blame_warps < kLoop != Loop::InTurn > (own, blocked);
 }
 
 // After a tick in which a warp was ready and nothing issued: the first at which anything may be different.
@@ -161,7 +162,8 @@ template <IssueStage::Loop kLoop>
 Cycle IssueStage::run(Window piece, Cycle first_arrival, Cycle window_end) {
   next_arrival_ = first_arrival;
   window_end_ = window_end;
-  if (scheduler_count_ != 2 || paths_ || executor_.watcher() != nullptr) return run_ticks<Loop::Hooked>(piece);
+  if (scheduler_count_ != 2 || paths_ || executor_.watcher() != nullptr)
+    return run_ticks<Loop::Hooked>(piece);
   return in_turn_ ? run_ticks<Loop::InTurn>(piece) : run_ticks<Loop::Asking>(piece);
 }
 
@@ -205,7 +207,8 @@ template <IssueStage::Loop kLoop>
     };
     Scheduler* scheduler = first_scheduler_;
     bool issued = take_turn(*scheduler);
-    for (unsigned turn = 1; turn < schedulers; ++turn) issued |= take_turn(*(scheduler = scheduler->following));
+    for (unsigned turn = 1; turn < schedulers; ++turn)
+      issued |= take_turn(*(scheduler = scheduler->following));
     if (issued) {
       now += kTick;
       continue;

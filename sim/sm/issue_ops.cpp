@@ -158,7 +158,8 @@ void IssueStage::issue_other(Scheduler& scheduler, unsigned warp, Cycle now) {
     if (plans.next_op() == &op) return issue_planned<kHooked>(scheduler, warp, now);
   }
   // Under a reconvergence policy a texture fetch has executed already.
-  if (&op == slot.computed_end || op.kind == OpKind::Texture) return execute_and_issue<kHooked>(scheduler, warp, now);
+  if (&op == slot.computed_end || op.kind == OpKind::Texture)
+    return execute_and_issue<kHooked>(scheduler, warp, now);
   issue_decoded<kHooked>(scheduler, warp, now);
 }
 

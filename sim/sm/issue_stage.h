@@ -91,8 +91,8 @@ class IssueStage {
     Cycle free_at = 0;
     std::array<PipeState*, kPipeCount> pipes{};
     uint8_t index = 0;
-    WarpMask later = ~WarpMask{1};  // the slots after the one that it chose last, if they go `in_turn_`
-    Scheduler* following = nullptr;            // the next in turn
+    WarpMask later = ~WarpMask{1};   // the slots after the one that it chose last, if they go `in_turn_`
+    Scheduler* following = nullptr;  // the next in turn
     Scheduler* first_after_win = nullptr;      // once this one has won a pipe that they share
     Counter busy_with = Counter::SlotsReplay;  // until free_at
     uint64_t* empty_slots = nullptr;           // the counter that its latest empty slot went to

@@ -122,7 +122,9 @@ class WarpPool final : public WarpPort {
     });
   }
 
-  ReadyTime ready_time(unsigned warp, Entry entry) const { return (&scoreboards_[warp])[size_t{entry} * kMaxWarpSlots]; }
+  ReadyTime ready_time(unsigned warp, Entry entry) const {
+    return (&scoreboards_[warp])[size_t{entry} * kMaxWarpSlots];
+  }
   // It is called when an op's pending result has been given its time, and with no op after leave_limit().
   using ReplyHandler = std::function<void(unsigned warp, const TimedOp* op)>;
   void tell_of_replies(ReplyHandler handler) { on_reply_ = std::move(handler); }
@@ -173,7 +175,9 @@ class WarpPool final : public WarpPort {
   static size_t spoke_of(Cycle tick) { return tick / kTick % kSpokes; }
 
   static Entry entry_of(Limit limit) { return limit == Limit::LoadQueue ? kLoadQueue : kOwnStores; }
-  ReadyTime& scoreboard(unsigned warp, Entry entry) { return (&scoreboards_[warp])[size_t{entry} * kMaxWarpSlots]; }
+  ReadyTime& scoreboard(unsigned warp, Entry entry) {
+    return (&scoreboards_[warp])[size_t{entry} * kMaxWarpSlots];
+  }
   [[gnu::noinline]] ReadyTime all_operands_ready(unsigned warp, const TimedOp& op) const {
     ReadyTime ready = 0;
     for_each_needed(*op.op, [&](Entry entry) { ready = std::max(ready, ready_time(warp, entry)); });
