@@ -7,41 +7,51 @@
 #include "isa/exec/sm_context.h"
 
 namespace fermisim::isa {
+namespace {
+
+// These are apart from arrive(), so that it needs no room on the stack for their text.
+[[noreturn, gnu::noinline]] void refuse_number(const Warp& warp, unsigned lane, uint32_t number) {
+  raise_fault(warp, lane, fmt::format("there is no barrier {}; they are 0 to {}", number, kBarriers - 1));
+}
+
+[[noreturn, gnu::noinline]] void refuse_threads(const Warp& warp, unsigned lane, uint32_t threads) {
+  raise_fault(warp, lane, fmt::format("a barrier for {} threads, which is not a multiple of 32", threads));
+}
+
+}  // namespace
 
 Outcome Block::arrive(const Op& op, Warp& warp, LaneMask lanes) {
   const unsigned lane = std::countr_zero(lanes);
   const uint32_t number = warp.source(op.src[0]).lane[lane];
-  if (number >= kBarriers) {
-    raise_fault(warp, lane, fmt::format("there is no barrier {}; they are 0 to {}", number, kBarriers - 1));
-  }
+  if (number >= kBarriers) refuse_number(warp, lane, number);
   Barrier& barrier = barriers_[number];
   barriers_in_use_ |= 1u << number;
   if (op.src_count > 1) {
     const uint32_t threads = warp.source(op.src[1]).lane[lane];
-    if (threads % kWarpSize != 0) {
-      raise_fault(warp, lane,
-                  fmt::format("a barrier for {} threads, which is not a multiple of 32", threads));
-    }
+    if (threads % kWarpSize != 0) refuse_threads(warp, lane, threads);
     barrier.expected_warps = threads / kWarpSize;
   }
   if (barrier.arrivals++ == 0) barrier.pc = warp.pc - 1;
   barrier.scattered |= barrier.pc != warp.pc - 1;
   const WarpMask self = WarpMask{1} << warp.index;
-  const unsigned threads = lane_count(lanes);
+  const unsigned threads = lanes == kAllLanes ? kWarpSize : lane_count(lanes);
   barrier.arrived |= self;
   barrier.threads += threads;
 
   const auto mode = op.mode_as<BarrierMode>();
   if (mode != BarrierMode::Sync && mode != BarrierMode::Arrive) {
     barrier.reduces = true;
-    barrier.votes += std::popcount(warp.read(op.predicate_in[0]) & lanes);
+    barrier.votes += lane_count(warp.read(op.predicate_in[0]) & lanes);
   }
   if (mode != BarrierMode::Arrive) {
     barrier.waiting |= self;
     waiting_ |= self;
   }
-  open_if_complete(barrier);
-  check_for_deadlock();
+  // Mostly the whole block is expected, and a warp that can run has yet to come.
+  if (barrier.expected_warps != 0 || (runnable() & ~barrier.arrived) == 0) {
+    open_if_complete(barrier);
+    check_for_deadlock();
+  }
   return mode == BarrierMode::Arrive ? Outcome::Done : Outcome::Waiting;
 }
 

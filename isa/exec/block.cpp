@@ -130,6 +130,7 @@ void Block::copy_from(const Block& other, SmContext& sm) {
   live_ = other.live_;
   waiting_ = other.waiting_;
   phase_ = other.phase_;
+  warned_ = other.warned_;
   barriers_in_use_ = other.barriers_in_use_;
   barriers_ = other.barriers_;
   for (Warp& warp : warps_) {

@@ -10,22 +10,15 @@
 #include "isa/checkers/races.h"
 #include "isa/exec/fault.h"
 #include "isa/exec/float_environment.h"
-#include "isa/exec/survey.h"
+#include "isa/exec/grid_splitter.h"
+#include "isa/exec/interpreter.h"
+#include "isa/exec/surveyor.h"
 
 namespace fermisim::isa {
 namespace {
 
-// Turns are bounded, in warp instructions, because warps and blocks may wait for each other in loops.
-constexpr uint64_t kWarpTurn = 2048;
-constexpr uint64_t kBlockTurn = 32768;
 // A race between blocks shows only if they overlap: the first must not empty a work queue by itself.
 constexpr uint64_t kRacingTurn = 16;
-constexpr uint64_t kProgressInterval = 1 << 20;
-
-// For Work::extra_slots.
-constexpr uint64_t kSlotsOfSlowOp = 7, kSlotsOfRepeat = 4;
-
-enum class Following : uint8_t { Nothing, Survey, Everything };
 
 class Runner {
  public:
@@ -33,9 +26,12 @@ class Runner {
       : launch_(launch),
         options_(options),
         grid_(launch, options.placement),
-        code_(launch.kernel->code.data()) {
+        interpreter_(launch.kernel->code),
+        observed_(options.on_global_access || options.watcher != nullptr || options.check_races),
+        splitter_(observed_ || options.survey != nullptr || options.undo != nullptr ? nullptr
+                                                                                    : options.splitter) {
     sm_.undo = options.undo;
-    if (options.survey != nullptr) options.survey->ops.resize(launch.kernel->code.size());
+    if (options.survey != nullptr) surveyor_.emplace(*options.survey, launch.kernel->code.size());
     if (options.check_races) races_.emplace(launch);
     if (options.instruction_budget != 0) limit_ = options.instruction_budget;
     if (options.max_cycles != 0 && options.max_cycles < limit_ / options.placement.sm_count) {
@@ -52,6 +48,9 @@ class Runner {
     if (const std::string races = races_ ? races_->report() : ""; !races.empty()) {
       fail(result_.diagnosis.empty() ? races : result_.diagnosis + "\n" + races);
     }
+    if (surveyor_) surveyor_->end_launch();
+    result_.warp_instructions = counts_.warp_instructions;
+    result_.thread_instructions = counts_.thread_instructions;
     result_.messages = std::move(sm_.messages);
     return std::move(result_);
   }
@@ -75,11 +74,11 @@ class Runner {
         do {
           if (slot.block.finished() && !start_next(slot)) break;
           take_turn(slot);
-          if (!may_go_on()) return;
+          if (!may_go_on() || finished_on_threads(slot.block)) return;
         } while (slot.block.finished());
       }
       const bool all_resident = slots_.size() == capacity || next_block_ == launch_.block_count();
-      if (all_resident && livelock_.due(result_.warp_instructions, blocks_done_)) {
+      if (all_resident && livelock_.due(counts_.warp_instructions, blocks_done_)) {
         if (std::optional<std::string> diagnosis = livelock_.examine(resident())) {
           result_.livelock = true;
           throw Fault(*diagnosis);
@@ -87,6 +86,20 @@ class Runner {
       }
       if (options_.on_stall && livelock_.has_stalled()) options_.on_stall(describe_stall(resident()));
     }
+  }
+
+  // After each turn. The last chance is when a block is left unfinished, as others then become resident.
+  bool finished_on_threads(const Block& latest) {
+    const uint64_t executed = counts_.warp_instructions;
+    if (splitter_ == nullptr || (latest.finished() && executed < GridSplitter::kInstructionsBefore))
+      return false;
+    const std::optional<InstructionCounts> rest =
+        std::exchange(splitter_, nullptr)
+            ->finish({interpreter_, options_, latest, sm_, executed, limit_ - executed});
+    if (!rest) return false;
+    counts_.warp_instructions += rest->warp_instructions;
+    counts_.thread_instructions += rest->thread_instructions;
+    return true;
   }
 
   bool start_next(Slot& slot) {
@@ -100,100 +113,40 @@ class Runner {
   void take_turn(Slot& slot) {
     Block& block = slot.block;
     sm_.id = slot.number % options_.placement.sm_count;
-    const uint64_t end = result_.warp_instructions + (races_ ? kRacingTurn : kBlockTurn);
-    const uint64_t start = result_.warp_instructions;
-    const bool observed = options_.on_global_access || options_.watcher != nullptr || races_;
-    while (!block.finished() && result_.warp_instructions < std::min(end, limit_)) {
-      for (WarpMask rest = block.runnable(); rest != 0; rest &= rest - 1) {
-        Warp& warp = block.warps()[std::countr_zero(rest)];
-        observed                     ? run_warp<Following::Everything>(warp)
-        : options_.survey != nullptr ? run_warp<Following::Survey>(warp)
-                                     : run_warp<Following::Nothing>(warp);
+    const uint64_t end = counts_.warp_instructions + (races_ ? kRacingTurn : kBlockTurn);
+    const uint64_t start = counts_.warp_instructions;
+    while (!block.finished() && counts_.warp_instructions < std::min(end, limit_)) {
+      if (observed_) {
+        for (WarpMask rest = block.runnable(); rest != 0; rest &= rest - 1)
+          run_observed(block.warps()[std::countr_zero(rest)]);
+      } else {
+        interpreter_.run_round(block, counts_, limit_, surveyor_ ? &*surveyor_ : nullptr);
       }
     }
     if (block.finished()) ++blocks_done_;
-    if (options_.survey != nullptr) survey_turn(slot, result_.warp_instructions - start);
-  }
-
-  void survey_turn(Slot& slot, uint64_t executed) {
-    Survey& survey = *options_.survey;
+    if (!surveyor_) return;
+    const uint64_t executed = counts_.warp_instructions - start;
     slot.executed += executed;
-    turn_.warp_instructions = executed;
-    if (slot.block.finished()) {
-      turn_.blocks = 1;
-      turn_.longest_block = std::exchange(slot.executed, 0);
-    }
-    const uint64_t group = (slot.block.index() - launch_.first_block) / survey.group_blocks;
-    if (survey.groups.size() <= group) survey.groups.resize(group + 1);
-    survey.groups[group] += std::exchange(turn_, {});
+    surveyor_->end_turn(block.index() - launch_.first_block, executed,
+                        block.finished() ? std::exchange(slot.executed, 0) : 0);
   }
 
-  void survey_access(const Op& op) {
-    // Conflicts take long to count, so that is done for one access in 16, in no regular order.
-    if (sm_.access.lanes != 0 && !sm_.access.contiguous && (accesses_ += 0x9e37'79b9u) >> 28 == 0)
-      turn_.extra_slots += 16 * kSlotsOfRepeat * repeats_of(sm_.access, op.opcode == Opcode::Atom);
-    const auto touch = [&](uint32_t line, bool writes) {
-      ++turn_.lines;
-      turn_.new_lines += options_.survey->recent.touch(line, writes) ? 1 : 0;
-    };
-    if (op.unit == Unit::Texture) {
-      for (const uint32_t sector : sm_.texture.sectors) touch(sector >> kLineShift, false);
-      sm_.texture.sectors.clear();
-    }
-    if (sm_.access.lanes != 0 && sm_.access.space == Space::Global) {
-      const bool writes = op.opcode == Opcode::St || op.opcode == Opcode::Atom || op.opcode == Opcode::Sust;
-      for_each_line(sm_.access, [&](uint32_t line) { touch(line, writes); });
-    }
-    sm_.access.lanes = 0;
-  }
-
-  // The clock counts warp instructions.
-  template <Following kFollowing>
-  void run_warp(Warp& warp) {
-    constexpr bool kObserved = kFollowing == Following::Everything,
-                   kSurveyed = kFollowing == Following::Survey;
-    Survey::OpCount* const counts = kSurveyed ? options_.survey->ops.data() : nullptr;
-    const Op* const code = code_;
-    uint64_t clock = result_.warp_instructions;
-    uint64_t idle_lanes = 0;
-    // Turns of one length could end at the same point of a loop every time, say with a lock held.
-    const uint64_t end = std::min(
-        clock + (kObserved && races_ ? kRacingTurn : kWarpTurn) + (++turns_ * 0x9e37'79b9u >> 24), limit_);
-    const auto count = [&] {
-      result_.thread_instructions += (clock - result_.warp_instructions) * kWarpSize - idle_lanes;
-      result_.warp_instructions = clock;
-    };
-    try {
-      for (Outcome outcome = Outcome::Done; outcome == Outcome::Done && clock < end;) {
-        const Op& op = code[warp.pc];
-        const LaneMask lanes = warp.guarded_lanes(op);
-        sm_.clock = clock++;
-        if (kObserved && options_.watcher != nullptr) prepare_to_watch(warp);
-        if (kSurveyed) ++counts[warp.pc].executed;
-        if (lanes != kAllLanes) {
-          const unsigned idle = lane_count(~lanes);
-          idle_lanes += idle;
-          if (kSurveyed) counts[warp.pc].idle_lanes += idle;
-          if (lanes == 0) {  // no op has any effect then
-            ++warp.pc;
-            continue;
-          }
-        }
-        outcome = execute(op, warp, lanes);
-        if (kSurveyed && op.unit >= Unit::Sfu) {
-          if (op.unit <= Unit::Double) {
-            turn_.extra_slots += kSlotsOfSlowOp;
-          } else if (op.unit != Unit::Control) {
-            survey_access(op);
-          }
-        }
-        if (kObserved) observe(op, warp);
+  // An op at a time.
+  void run_observed(Warp& warp) {
+    const uint64_t end = std::min(counts_.end_of_next_turn(races_ ? kRacingTurn : kWarpTurn), limit_);
+    for (Outcome outcome = Outcome::Done; outcome == Outcome::Done && counts_.warp_instructions < end;) {
+      const Op& op = launch_.kernel->code[warp.pc];
+      const LaneMask lanes = warp.guarded_lanes(op);
+      sm_.clock = counts_.warp_instructions++;
+      counts_.thread_instructions += lanes == kAllLanes ? kWarpSize : lane_count(lanes);
+      if (options_.watcher != nullptr) prepare_to_watch(warp);
+      if (lanes == 0) {  // no op has any effect then
+        ++warp.pc;
+        continue;
       }
-    } catch (const Fault&) {
-      count();
-      throw;
+      outcome = execute(op, warp, lanes);
+      observe(op, warp);
     }
-    count();
   }
 
   // Whatever is in these two after the op is then its own work.
@@ -223,7 +176,7 @@ class Runner {
   }
 
   bool may_go_on() {
-    const uint64_t executed = result_.warp_instructions;
+    const uint64_t executed = counts_.warp_instructions;
     if (blocks_done_ == launch_.block_count()) return false;
     if (executed >= limit_ && limit_ != options_.instruction_budget) {
       throw Fault(fmt::format("kernel '{}' needs more than the {} cycles of --max-cycles\n{}",
@@ -249,18 +202,19 @@ class Runner {
   const Launch& launch_;
   const FunctionalOptions& options_;
   const Grid grid_;
-  const Op* code_;
+  const Interpreter interpreter_;
+  const bool observed_;
+  GridSplitter* splitter_;  // until it has been tried
   std::deque<Slot> slots_;
   uint64_t limit_ = ~uint64_t{0};  // on warp instructions
-  uint32_t turns_ = 0;
   uint64_t next_block_ = 0;
   uint64_t blocks_done_ = 0;
   uint64_t next_progress_ = kProgressInterval;
   LivelockWatch livelock_;
   std::optional<RaceDetector> races_;
   FunctionalResult result_;
-  uint32_t accesses_ = 0;
-  Work turn_;  // what a survey has counted in this turn
+  InstructionCounts counts_;
+  std::optional<Surveyor> surveyor_;
 };
 
 }  // namespace

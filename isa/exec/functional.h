@@ -13,7 +13,11 @@
 
 namespace fermisim::isa {
 
+class GridSplitter;
 struct Survey;
+
+// In warp instructions.
+inline constexpr uint64_t kProgressInterval = 1 << 20;
 
 // Follows what a launch asks of memory.
 class FunctionalWatcher {
@@ -44,6 +48,8 @@ struct FunctionalOptions {
   FunctionalWatcher* watcher = nullptr;
   Survey* survey = nullptr;  // not together with any of the three that watch each instruction
   UndoLog* undo = nullptr;
+  // Lets a long launch use more host threads, with the same result. Not used if anything follows the run.
+  GridSplitter* splitter = nullptr;
 };
 
 struct FunctionalResult {

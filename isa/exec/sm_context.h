@@ -9,6 +9,7 @@
 
 namespace fermisim::isa {
 
+class Claimant;
 class StoreLog;
 class UndoLog;
 
@@ -52,7 +53,8 @@ struct SmContext {
   TextureAccess texture;
   std::vector<Message> messages;  // a Warning has the same text from every SM that gives it, or is an overrun
   std::vector<uint64_t> overrun_ops{};  // the grid and pc of the latest that have been warned of
-  UndoLog* undo = nullptr;  // without a `log`: told of each global store and atomic before it happens
+  UndoLog* undo = nullptr;       // without a `log`: told of each global store and atomic before it happens
+  Claimant* claimant = nullptr;  // likewise, and of each global load
 };
 
 }  // namespace fermisim::isa

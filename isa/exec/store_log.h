@@ -47,8 +47,9 @@ class StoreLog {
 
   // Lays the logged stores over what a load read from memory. False if it overlaps a logged atomic.
   [[nodiscard]] bool overlay(const Access& load, LaneData& data) const {
-    return load.low >= end_ || load.high + load.bytes <= low_ || overlay_entries(load, data);
+    return !may_overlap(load) || overlay_entries(load, data);
   }
+  bool may_overlap(const Access& load) const { return load.low < end_ && load.high + load.bytes > low_; }
 
   // Before they are applied.
   void keep_overwritten(UndoLog& undo) const;

@@ -1,6 +1,7 @@
 #include "isa/exec/survey.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fermisim::isa {
 
@@ -19,26 +20,54 @@ RecentLines::RecentLines(uint32_t lines)
       table_(std::bit_ceil(4 * reach_)),
       bits_(std::countr_zero(table_.size())) {}
 
+unsigned RecentLines::touch(std::span<const Touch> touches) {
+  Entry* const table = table_.data();
+  const unsigned bits = bits_;
+  const uint32_t reach = reach_;
+  uint32_t clock = clock_;
+  for (const Touch touch : touches) {
+    const uint32_t key = 2 * touch.line + touch.writes;
+    Entry& entry = table[index_of(key, bits)];
+    if (entry.key == key && clock - entry.clock < reach) continue;
+    entry = {key, ++clock};
+    append(touch, latest_);
+  }
+  return clock - std::exchange(clock_, clock);
+}
+
+void RecentLines::shorten(std::vector<Touch>& list) const {
+  list.erase(list.begin(), list.end() - 2 * int64_t{reach_});
+}
+
 void RecentLines::forget(uint32_t first_line, uint32_t last_line) {
   const auto forget = [&](Entry& entry) {
     if (entry.key / 2 >= first_line && entry.key / 2 <= last_line) entry = {};
   };
   if (last_line - first_line >= table_.size() / 2) return void(std::ranges::for_each(table_, forget));
-  for (uint32_t key = 2 * first_line; key / 2 <= last_line; ++key) forget(entry_of(key));
+  for (uint32_t key = 2 * first_line; key / 2 <= last_line; ++key) forget(table_[index_of(key, bits_)]);
 }
 
 unsigned repeats_of(const Access& access, bool atomic) {
   const bool is_constant = access.space == Space::Constant;
   if (!atomic && !is_constant && access.space != Space::Shared) return 0;
-  std::array<uint32_t, kWarpSize> last_words{};
-  std::array<unsigned, kWarpSize> passes{};
-  for_each_lane(access.lanes, [&](unsigned lane) {
+  // So few words lie in different banks.
+  if (!atomic && access.high / 4 - access.low / 4 < (is_constant ? 1 : kWarpSize)) return 0;
+  // A lane with the word of the lane before it takes no pass of its own.
+  const LaneMask followers =
+      atomic ? 0 : vector_code().like_previous(access.address, ~3u) & access.lanes << 1;
+  constexpr uint32_t kNoWord = ~0u;
+  std::array<uint32_t, kWarpSize> last_words;
+  last_words.fill(kNoWord);
+  std::array<uint8_t, kWarpSize> passes{};
+  unsigned most = 0;
+  for_each_lane(access.lanes & ~followers, [&](unsigned lane) {
     const uint32_t word = access.address_of(lane) / 4;
     const unsigned bank = is_constant ? 0 : word % kWarpSize;
-    passes[bank] += atomic || passes[bank] == 0 || word != last_words[bank] ? 1 : 0;
-    last_words[bank] = word;
+    passes[bank] += static_cast<uint8_t>(word != last_words[bank]);
+    last_words[bank] = atomic ? kNoWord : word;
+    most = std::max<unsigned>(most, passes[bank]);
   });
-  return std::ranges::max(passes) - 1;
+  return most - 1;
 }
 
 Work Survey::total() const {

@@ -1,6 +1,7 @@
 // What a functional run can say of a launch's work at little cost: how much there is, and where in the grid.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "isa/exec/lines.h"
@@ -30,20 +31,16 @@ class RecentLines {
 
   explicit RecentLines(uint32_t lines);
   // Whether it is new.
-  bool touch(uint32_t line, bool writes) {
-    const uint32_t key = 2 * line + (writes ? 1 : 0);
-    Entry& entry = entry_of(key);
-    if (entry.key == key && clock_ - entry.clock < reach_) return false;
-    entry = {key, ++clock_};
-    append({line, writes}, latest_);
-    return true;
-  }
+  bool touch(uint32_t line, bool writes) { return touch({{Touch{line, writes}}}) != 0; }
+  // How many are new, taken in turn.
+  unsigned touch(std::span<const Touch> touches);
   void forget(uint32_t first_line, uint32_t last_line);
   // The new ones in order, since it was last cleared. Only enough to fill the cache are sure to be there.
   std::vector<Touch>& latest() { return latest_; }
   // To another such list.
   void append(Touch touch, std::vector<Touch>& list) const {
-    if (list.size() >= 4 * size_t{reach_}) list.erase(list.begin(), list.end() - 2 * int64_t{reach_});
+    if (list.size() >= 4 * size_t{reach_}) [[unlikely]]
+      shorten(list);
     list.push_back(touch);
   }
 
@@ -53,8 +50,9 @@ class RecentLines {
     uint32_t clock = 0;
   };
 
-  Entry& entry_of(uint32_t key) {
-    return table_[(key + (key >> bits_) * 0x9e37'79b9u) & ((1U << bits_) - 1)];
+  void shorten(std::vector<Touch>& list) const;
+  static uint32_t index_of(uint32_t key, unsigned bits) {
+    return (key + (key >> bits) * 0x9e37'79b9u) & ((1U << bits) - 1);
   }
 
   uint32_t reach_;

@@ -17,6 +17,7 @@ class UndoLog {
   // The same, but the kept bytes stay as they are.
   void restore() const;
   void clear();
+  std::vector<uint32_t> kept_lines() const;
 
  private:
   static constexpr uint32_t kLineBytes = 1 << kLineShift;

@@ -15,6 +15,8 @@ struct VectorCode {
   void (*write)(const DeviceMemory& memory, const Access& access, const LaneData& data);
   // The lanes whose word agrees with `value` in the bits of `mask`.
   LaneMask (*matching)(const Row& row, uint32_t value, uint32_t mask);
+  // Likewise those that agree with the lane before them, which lane 0 never does.
+  LaneMask (*like_previous)(const Row& row, uint32_t mask);
 };
 
 namespace baseline {

@@ -5,12 +5,14 @@
 
 #include "config/split.h"
 #include "isa/exec/functional.h"
+#include "isa/exec/grid_splitter.h"
 #include "sim/engine/held_batch.h"
 #include "sim/engine/kernel_budget.h"
 #include "sim/engine/l2_warmer.h"
 #include "sim/engine/launches.h"
 #include "sim/engine/sampler.h"
 #include "sim/engine/timed_run.h"
+#include "sim/engine/workers.h"
 
 namespace fermisim::sim {
 namespace {
@@ -86,6 +88,16 @@ KernelResult Gpu::run(const isa::Launch& launch, const RunOptions& options) {
   return std::move(run({&submission, 1}, options).front());
 }
 
+// Null for one thread.
+isa::GridSplitter* Gpu::splitter(unsigned threads) {
+  constexpr unsigned kMostByDefault = 8, kMost = 64;
+  static const unsigned by_default = std::min(Workers::host_cores(), kMostByDefault);
+  threads = threads == 0 ? by_default : std::min(threads, kMost);
+  if (threads == 1) return nullptr;
+  if (!splitter_ || splitter_->threads() != threads) splitter_ = std::make_unique<isa::GridSplitter>(threads);
+  return splitter_.get();
+}
+
 void Gpu::run_functional(Batch& batch, const RunOptions& options) {
   isa::FunctionalOptions functional;
   functional.instruction_budget = options.instruction_budget;
@@ -96,6 +108,7 @@ void Gpu::run_functional(Batch& batch, const RunOptions& options) {
   functional.on_stall = options.on_stall;
   functional.survey = options.survey;
   functional.undo = options.undo;
+  functional.splitter = splitter(options.threads);
 
   bool stopped = false;
   for (size_t index = 0; index < batch.size() && !stopped; ++index) {

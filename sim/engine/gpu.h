@@ -13,6 +13,7 @@
 #include "sim/stats/result.h"
 
 namespace fermisim::isa {
+class GridSplitter;
 struct Launch;
 struct Placement;
 struct Survey;
@@ -98,12 +99,14 @@ class Gpu {
  private:
   Chip& chip();
   isa::Placement placement() const;
+  isa::GridSplitter* splitter(unsigned threads);
   void run_functional(Batch& batch, const RunOptions& options);
 
   std::unique_ptr<const config::Config> config_;
-  std::unique_ptr<Chip> chip_;            // made when first needed
-  std::unique_ptr<KernelBudget> budget_;  // likewise
-  std::unique_ptr<Sampler> sampler_;      // likewise
+  std::unique_ptr<Chip> chip_;                   // made when first needed
+  std::unique_ptr<KernelBudget> budget_;         // likewise
+  std::unique_ptr<Sampler> sampler_;             // likewise
+  std::unique_ptr<isa::GridSplitter> splitter_;  // likewise
   uint32_t launches_ = 0;
 };
 

@@ -161,6 +161,9 @@ float word_to_float(Integer a) {
   return static_cast<float>(a);
 }
 
+double widen(float a) { return canonical(static_cast<double>(a)); }
+float narrow(double a) { return canonical(static_cast<float>(a)); }
+
 int32_t truncate(float a) {
   const float bounded = a > -0x1p31f ? a : -0x1p31f;
   const auto converted = static_cast<int32_t>(bounded < 0x1p31f ? bounded : 0);
@@ -179,6 +182,10 @@ Handler select_to_float(const Op& op) {
   if (op.type == Type::F32 && op.rounding == Rounding::Nearest && !op.has(kSaturate)) {
     if (op.source_type == Type::S32) return lanewise<word_to_float<int32_t>>;
     if (op.source_type == Type::U32) return lanewise<word_to_float<uint32_t>>;
+  }
+  if (op.rounding == Rounding::Nearest && !has_modifiers(op) && !op.has(kToInteger)) {
+    if (op.source_type == Type::F32 && op.type == Type::F64) return lanewise<widen>;
+    if (op.source_type == Type::F64 && op.type == Type::F32) return lanewise<narrow>;
   }
   if (op.source_type == Type::S64) return select_from_long<int64_t>(op);
   if (op.source_type == Type::U64) return select_from_long<uint64_t>(op);

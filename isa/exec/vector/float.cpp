@@ -29,9 +29,10 @@ T maximum(T a, T b) {
   return -minimum(-a, -b);
 }
 
-template <auto function>
+// For an op that neither flushes nor saturates, with sources that a Reader gives as they should be.
+template <auto function, template <typename> class Reader>
 [[gnu::flatten]] Outcome plain(const Op& op, Warp& warp, LaneMask lanes) {
-  return with_sources<Source>(function, op, warp, [&](auto... sources) {
+  return with_sources<Reader>(function, op, warp, [&](auto... sources) {
     if constexpr (std::is_same_v<decltype(function(sources[0]...)), float>) {
       // A branch keeps the mending of NaNs off the path from one op's result to the next op.
       const Row result = tabulate([&](size_t i) { return std::bit_cast<uint32_t>(function(sources[i]...)); });
@@ -39,8 +40,12 @@ template <auto function>
         assign(warp.destination(op.dst[0]), result, lanes);
         return Outcome::Done;
       }
+      return write_result(op, warp, lanes, [&](size_t i) { return canonical(function(sources[i]...)); });
+    } else {
+      return write_pairs(op, warp, lanes, [&](size_t pair, bool odd) {
+        return canonical(function(sources.in_pair(pair, odd)...));
+      });
     }
-    return write_result(op, warp, lanes, [&](size_t i) { return canonical(function(sources[i]...)); });
   });
 }
 
@@ -61,11 +66,11 @@ template <auto function>
   });
 }
 
-// Only the commonest ops earn a second handler that skips the modifiers.
+// Only the commonest ops earn handlers that skip some or all of the modifiers.
 template <auto function, Handler general = modified_product<function>>
 Handler common(const Op& op) {
-  if (op.rounding == Rounding::Nearest && !has_modifiers(op)) return plain<function>;
-  return with_rounding<general>(op);
+  if (op.rounding != Rounding::Nearest || op.has(kFlushToZero | kSaturate)) return with_rounding<general>(op);
+  return has_modifiers(op) ? plain<function, SignedSource> : plain<function, Source>;
 }
 
 template <typename T>
@@ -103,7 +108,7 @@ Handler select(const Op& op) {
     case Opcode::Fmax:
       return modified<maximum<T>>;
     case Opcode::Fdiv:
-      return with_rounding<modified_product<divide<T>>>(op);
+      return common<divide<T>>(op);
     case Opcode::Fsqrt:
       return with_rounding<modified<square_root<T>>>(op);
     case Opcode::Mufu:

@@ -45,26 +45,39 @@ FERMISIM_INLINE T round_to_integer(T x) {
   return std::abs(x) < kLarge ? std::copysign(x + shift - shift, x) : x;
 }
 
-// A float operand with its modifiers and the op's flushing applied.
+// A float operand with its modifiers applied, which change only the sign.
 template <typename T>
-class ModifiedSource {
+class SignedSource {
  public:
-  FERMISIM_INLINE ModifiedSource(const Op& op, const Warp& warp, unsigned slot)
-      : bits_(op, warp, slot), limit_(flush_limit<T>(op)) {
+  FERMISIM_INLINE SignedSource(const Op& op, const Warp& warp, unsigned slot) : bits_(op, warp, slot) {
     const uint8_t modifiers = op.src[slot + kSlots<T> - 1].modifiers;
     keep_ = ~((modifiers & kAbsolute) != 0 ? kSignBit<T> : 0);
     flip_ = (modifiers & kNegate) != 0 ? kSignBit<T> : 0;
   }
 
-  FERMISIM_INLINE T operator[](size_t i) const {
-    return flush(std::bit_cast<T>((bits_[i] & keep_) ^ flip_), limit_);
-  }
+  FERMISIM_INLINE T operator[](size_t i) const { return modify(bits_[i]); }
+  FERMISIM_INLINE T in_pair(size_t pair, bool odd) const { return modify(bits_.in_pair(pair, odd)); }
 
  private:
+  FERMISIM_INLINE T modify(Bits<T> bits) const { return std::bit_cast<T>((bits & keep_) ^ flip_); }
+
   Source<Bits<T>> bits_;
-  T limit_;
   Bits<T> keep_;
   Bits<T> flip_;
+};
+
+// The same, with the op's flushing applied too.
+template <typename T>
+class ModifiedSource {
+ public:
+  FERMISIM_INLINE ModifiedSource(const Op& op, const Warp& warp, unsigned slot)
+      : signed_(op, warp, slot), limit_(flush_limit<T>(op)) {}
+
+  FERMISIM_INLINE T operator[](size_t i) const { return flush(signed_[i], limit_); }
+
+ private:
+  SignedSource<T> signed_;
+  T limit_;
 };
 
 // Sets the op's result to value(i), flushed and saturated as the op asks. When it flushes, the chip rounds as

@@ -97,13 +97,15 @@ FERMISIM_INLINE Outcome write_sum(const Op& op, Warp& warp, LaneMask lanes, X x,
   }
   // A sum that only feeds its carry to the high word has no destination.
   if (op.dst_count != 0) assign(warp.destination(op.dst[0]), sum, lanes);
-  warp.write_predicate(op.predicate_out, signs(carry_out), lanes);
+  if (op.predicate_out != kTruePredicate) warp.write_predicate(op.predicate_out, signs(carry_out), lanes);
   return Outcome::Done;
 }
 
 constexpr uint16_t kAdderFlags = kCarryIn | kCarryOut | kSaturate;
 
 uint32_t add(uint32_t a, uint32_t b) { return a + b; }
+uint32_t subtract(uint32_t a, uint32_t b) { return a - b; }
+uint32_t subtract_from(uint32_t a, uint32_t b) { return b - a; }
 
 [[gnu::flatten]] Outcome add_in_full(const Op& op, Warp& warp, LaneMask lanes) {
   const Source<uint32_t> a(op, warp, 0);
@@ -113,6 +115,14 @@ uint32_t add(uint32_t a, uint32_t b) { return a + b; }
   return write_sum(
       op, warp, lanes, [&](size_t i) { return a[i] ^ negate_a; }, [&](size_t i) { return b[i] ^ negate_b; },
       negate_a | negate_b);
+}
+
+Handler select_add(const Op& op) {
+  const uint8_t first = op.src[0].modifiers, second = op.src[1].modifiers;
+  if (op.has(kAdderFlags)) return add_in_full;
+  if (first == 0 && second == 0) return lanewise<add>;
+  if (first == 0 && second == kNegate) return lanewise<subtract>;
+  return first == kNegate && second == 0 ? lanewise<subtract_from> : add_in_full;
 }
 
 template <bool kInFull>
@@ -265,8 +275,7 @@ Handler select_word(const Op& op) {
     case Opcode::S2r:
       return select_special_register(op);
     case Opcode::Iadd:
-      return op.has(kAdderFlags) || (op.src[0].modifiers | op.src[1].modifiers) != 0 ? add_in_full
-                                                                                     : lanewise<add>;
+      return select_add(op);
     case Opcode::Iscadd:
       if (op.mode == kChecksIndex) return index_pointer;
       return op.has(kAdderFlags) ? scale_and_add<true> : scale_and_add<false>;

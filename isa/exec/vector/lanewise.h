@@ -20,6 +20,11 @@ constexpr bool is_signed(Type type) {
   return type == Type::S8 || type == Type::S16 || type == Type::S32 || type == Type::S64;
 }
 
+FERMISIM_INLINE uint64_t low_halves(uint64_t a, uint64_t b) { return (a & 0xffff'ffff) | b << 32; }
+FERMISIM_INLINE uint64_t high_halves(uint64_t a, uint64_t b) {
+  return a >> 32 | (b & ~uint64_t{0xffff'ffff});
+}
+
 // The operand that starts at `slot`, read as a T in each lane.
 template <typename T>
 class Source {
@@ -33,6 +38,14 @@ class Source {
     } else {
       return std::bit_cast<T>(uint64_t{high_.lane[i]} << 32 | low_.lane[i]);
     }
+  }
+
+  // For a 64-bit T, that of lane 2 * pair or of the odd lane after it. Taken so, the two words of a lane are
+  // joined by shifts and masks, which are cheaper than the host's shuffles.
+  FERMISIM_INLINE T in_pair(size_t pair, bool odd) const {
+    const auto low = load_from<uint64_t>(reinterpret_cast<const std::byte*>(&low_) + 8 * pair);
+    const auto high = load_from<uint64_t>(reinterpret_cast<const std::byte*>(&high_) + 8 * pair);
+    return std::bit_cast<T>(odd ? high_halves(low, high) : low_halves(low, high));
   }
 
  private:
@@ -58,6 +71,22 @@ FERMISIM_INLINE Outcome write_result(const Op& op, Warp& warp, LaneMask lanes, V
     assign(first, low, lanes);
     assign(warp.destination(op.dst[1]), high, lanes);
   }
+  return Outcome::Done;
+}
+
+// The same for a 64-bit value(pair, odd): see Source::in_pair().
+template <typename Value>
+FERMISIM_INLINE Outcome write_pairs(const Op& op, Warp& warp, LaneMask lanes, Value value) {
+  Row low;
+  Row high;
+  for (size_t pair = 0; pair < kWarpSize / 2; ++pair) {
+    const auto even = std::bit_cast<uint64_t>(value(pair, false));
+    const auto odd = std::bit_cast<uint64_t>(value(pair, true));
+    store_to(reinterpret_cast<std::byte*>(&low) + 8 * pair, low_halves(even, odd));
+    store_to(reinterpret_cast<std::byte*>(&high) + 8 * pair, high_halves(even, odd));
+  }
+  assign(warp.destination(op.dst[0]), low, lanes);
+  assign(warp.destination(op.dst[1]), high, lanes);
   return Outcome::Done;
 }
 

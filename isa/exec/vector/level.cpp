@@ -31,6 +31,15 @@ LaneMask matching(const Row& row, uint32_t value, uint32_t mask) {
   return lanes_where([&](size_t i) { return ((row.lane[i] ^ value) & mask) == 0; });
 }
 
+LaneMask like_previous(const Row& row, uint32_t mask) {
+  LaneMask lanes = 0;
+  for (unsigned i = 0; i < kParts; ++i) {
+    const Part previous = shifted_up(part(row, i), part(row, i == 0 ? 0 : i - 1));
+    lanes |= equal_lanes((part(row, i) ^ previous) & mask, Part{}) << i * kPartLanes;
+  }
+  return lanes & ~LaneMask{1};
+}
+
 // Calls move(host address, the lane's word, its size) for each word of each lane.
 template <typename Data, typename Move>
 void for_each_word(const DeviceMemory& memory, const Access& access, Data& data, Move move) {
@@ -81,6 +90,7 @@ Outcome run_rounded(const Op& op, Warp& warp, LaneMask lanes, Handler handler) {
   return Outcome::Done;
 }
 
-const VectorCode kCode{select_handler, summarize_in_place, read_device, write_device, matching};
+const VectorCode kCode{select_handler, summarize_in_place, read_device,
+                       write_device,   matching,           like_previous};
 
 }  // namespace fermisim::isa::FERMISIM_VECTOR_LEVEL

@@ -3,9 +3,10 @@
 #include "isa/exec/address_check.h"
 #include "isa/exec/atomic.h"
 #include "isa/exec/block.h"
+#include "isa/exec/global_access.h"
+#include "isa/exec/line_claims.h"
 #include "isa/exec/overrun.h"
 #include "isa/exec/store_log.h"
-#include "isa/exec/undo_log.h"
 #include "isa/exec/vector/lanewise.h"
 #include "isa/exec/vector/transfer.h"
 #include "isa/machine/address_map.h"
@@ -43,14 +44,9 @@ struct Located {
   LaneMask strays;  // out of bounds, but no fault
 };
 
-// Fills in SmContext::access, or throws Fault.
+// Completes a summarized access with its space. Whether it lies in one piece of memory that allows it.
 template <Space kSpace>
-FERMISIM_INLINE Located locate(const Op& op, const Warp& warp, LaneMask lanes, uint32_t window,
-                               unsigned bytes, bool writes) {
-  Access& access = warp.sm->access;
-  const Block& block = *warp.block;
-  const bool aligned = summarize(access, addresses(op, warp, window), lanes, bytes);
-  access.space = kSpace == Space::Global && op.space == Space::Constant ? Space::Constant : kSpace;
+FERMISIM_INLINE bool place(const Op& op, const Block& block, Access& access, unsigned bytes, bool writes) {
   uint32_t end = 0;
   if constexpr (kSpace == Space::Global) {
     const DeviceMemory::Page& page = block.memory().page(access.low);
@@ -63,6 +59,17 @@ FERMISIM_INLINE Located locate(const Op& op, const Warp& warp, LaneMask lanes, u
     end = writes ? 0 : block.grid().parameters().size();
   }
   const bool together = ends_by(access, bytes, end);
+  access.space = kSpace == Space::Global && op.space == Space::Constant ? Space::Constant : kSpace;
+  return together;
+}
+
+// Fills in SmContext::access, or throws Fault.
+template <Space kSpace>
+FERMISIM_INLINE Located locate(const Op& op, const Warp& warp, LaneMask lanes, uint32_t window,
+                               unsigned bytes, bool writes) {
+  Access& access = warp.sm->access;
+  const bool aligned = summarize(access, addresses(op, warp, window), lanes, bytes);
+  const bool together = place<kSpace>(op, *warp.block, access, bytes, writes);
   if (!together || !aligned || has_high_bits(op, warp, lanes)) [[unlikely]]
     return {together, check_each_lane(op, warp, lanes)};
   return {true, 0};
@@ -85,10 +92,21 @@ FERMISIM_INLINE std::byte* private_memory(const Warp& warp) {
 // The next warp of the block mostly carries on this one's pattern, and the host cannot foresee that.
 FERMISIM_INLINE void prefetch_for_next_warp(const DeviceMemory& memory, const Access& access) {
   const DeviceMemory::Page& page = memory.page(access.low);
-  const uint32_t half = access.address.lane[kWarpSize / 2];
-  const uint32_t step = half - access.address.lane[0];
+  const uint32_t half = part(access.address, kParts / 2)[0];
+  const uint32_t step = half - part(access.address, 0)[0];
   __builtin_prefetch(page.host(half + step));
   __builtin_prefetch(page.host(half + 2 * step));
+}
+
+// Field by field, so that `from` need never be in memory.
+FERMISIM_INLINE void copy_access(const Access& from, Access& to) {
+  assign(to.address, from.address);
+  to.lanes = from.lanes;
+  to.low = from.low;
+  to.high = from.high;
+  to.bytes = from.bytes;
+  to.contiguous = from.contiguous;
+  to.space = from.space;
 }
 
 FERMISIM_INLINE void write_loaded(const Op& op, Warp& warp, LaneMask lanes, unsigned bytes, LaneData& data) {
@@ -117,6 +135,7 @@ struct Load {
     const Block& block = *warp.block;
     LaneData data;
     if constexpr (kSpace == Space::Global) {
+      if (warp.sm->claimant != nullptr) warp.sm->claimant->read(access);
       prefetch_for_next_warp(block.memory(), access);
       if (kWidth != kAnyWidth && together) {
         read_linear(block.memory().host(access.low), access.low, access, bytes, data);
@@ -157,7 +176,7 @@ struct Store {
     LaneData data;
     read_data(op, warp, words_in(bytes), data);
     if constexpr (kSpace == Space::Global) {
-      if (sm.undo != nullptr) sm.undo->keep(block.memory(), sm.access);
+      announce_write(sm, block.memory());
       write_device(block.memory(), sm.access, data);
     } else if constexpr (kSpace == Space::Shared) {
       write_linear(block.shared().data(), 0, sm.access, bytes, data);
@@ -187,7 +206,7 @@ struct Atomic {
       } else {
         LaneData operands;
         read_data(op, warp, words, operands);
-        if (kSpace == Space::Global && sm.undo != nullptr) sm.undo->keep(warp.block->memory(), sm.access);
+        if (kSpace == Space::Global) announce_write(sm, warp.block->memory());
         if (kSpace == Space::Global) apply_global_atomic(op, warp, warp.block->memory(), sm.access, operands);
         if (kSpace == Space::Shared) apply_shared_atomic(op, warp, sm.access, operands);
       }
@@ -197,8 +216,47 @@ struct Atomic {
 };
 
 template <typename Kind, Space kSpace>
-Outcome in_space(const Op& op, Warp& warp, LaneMask lanes) {
+[[gnu::noinline]] Outcome in_space(const Op& op, Warp& warp, LaneMask lanes) {
   return lanes == 0 ? Outcome::Done : Kind::template in<kSpace>(op, warp, lanes, 0);
+}
+
+// Most loads are of shared or global memory, in order and in bounds. Those need no call, so their rows stay
+// in the host's registers. Any other starts again in Load.
+template <unsigned kWidth, Space kSpace>
+FERMISIM_INLINE Outcome try_ordered_load(const Op& op, Warp& warp, LaneMask lanes) {
+  constexpr Handler kGeneral = in_space<Load<kWidth == 4 ? 4 : kAnyWidth>, kSpace>;
+  SmContext& sm = *warp.sm;
+  const Block& block = *warp.block;
+  Access access;
+  if (!summarize_ordered<kWidth>(access, warp.source(op.src[0]), op.offset, lanes) ||
+      !place<kSpace>(op, block, access, kWidth, false) || has_high_bits(op, warp, lanes)) [[unlikely]]
+    return kGeneral(op, warp, lanes);
+  LaneData data;
+  if constexpr (kSpace == Space::Global) {
+    if (sm.log != nullptr ? sm.log->may_overlap(access)
+                          : sm.claimant != nullptr && sm.claimant->watches(access))
+      return kGeneral(op, warp, lanes);
+    prefetch_for_next_warp(block.memory(), access);
+    const uint32_t origin = access.low & ~3u;
+    read_linear(block.memory().host(origin), origin, access, kWidth, data);
+  } else {
+    read_linear(block.shared().data(), 0, access, kWidth, data);
+  }
+  copy_access(access, sm.access);
+  write_loaded(op, warp, lanes, kWidth, data);
+  return Outcome::Done;
+}
+
+template <unsigned kWidth, Space kSpace>
+[[gnu::noinline]] Outcome load_some_ordered(const Op& op, Warp& warp, LaneMask lanes) {
+  return lanes == 0 ? Outcome::Done : try_ordered_load<kWidth, kSpace>(op, warp, lanes);
+}
+
+template <unsigned kWidth, Space kSpace>
+Outcome load_ordered(const Op& op, Warp& warp, LaneMask lanes) {
+  if (lanes != kAllLanes) [[unlikely]]
+    return load_some_ordered<kWidth, kSpace>(op, warp, lanes);
+  return try_ordered_load<kWidth, kSpace>(op, warp, kAllLanes);
 }
 
 template <typename Kind>
@@ -260,13 +318,31 @@ Handler select_space(const Op& op) {
   return nullptr;
 }
 
+template <Space kSpace>
+Handler select_ordered_load(const Op& op) {
+  switch (op.bytes) {
+    case 1:
+      return load_ordered<1, kSpace>;
+    case 4:
+      return load_ordered<4, kSpace>;
+    case 8:
+      return load_ordered<8, kSpace>;
+    case 16:
+      return load_ordered<16, kSpace>;
+    default:
+      return in_space<Load<kAnyWidth>, kSpace>;
+  }
+}
+
 }  // namespace
 
 Handler select_memory(const Op& op) {
-  if (op.opcode == Opcode::Ld && op.space == Space::Shared && op.bytes > 4) {
-    return op.bytes == 8 ? in_space<Load<8>, Space::Shared> : in_space<Load<16>, Space::Shared>;
+  if (op.opcode == Opcode::Ld) {
+    if (op.space == Space::Shared) return select_ordered_load<Space::Shared>(op);
+    if (op.space == Space::Global || op.space == Space::Constant)
+      return select_ordered_load<Space::Global>(op);
+    return select_space<Load<4>, Load<kAnyWidth>>(op);
   }
-  if (op.opcode == Opcode::Ld) return select_space<Load<4>, Load<kAnyWidth>>(op);
   if (op.opcode == Opcode::St) return select_space<Store<4>, Store<kAnyWidth>>(op);
   return op.opcode == Opcode::Atom ? select_space<Atomic, Atomic>(op) : prefetch;
 }

@@ -51,11 +51,22 @@ template <typename T>
 // Integers are always ordered, so every comparison is one relation or its opposite.
 template <typename T, Relation kRelation>
 [[gnu::flatten]] Outcome compare_integers(const Op& op, Warp& warp, LaneMask lanes) {
-  const Source<T> a(op, warp, 0);
-  const Source<T> b(op, warp, kSlots<T>);
-  const LaneMask related = lanes_where([&](size_t i) {
-    return kRelation == kLess ? a[i] < b[i] : kRelation == kEqual ? a[i] == b[i] : a[i] > b[i];
-  });
+  LaneMask related = 0;
+  if constexpr (kSlots<T> == 1) {
+    const Row& a = warp.source(op.src[kRelation == kLess ? 1 : 0]);
+    const Row& b = warp.source(op.src[kRelation == kLess ? 0 : 1]);
+    for (unsigned i = 0; i < kParts; ++i) {
+      related |= (kRelation == kEqual ? equal_lanes(part(a, i), part(b, i))
+                                      : greater_lanes<std::is_signed_v<T>>(part(a, i), part(b, i)))
+                 << i * kPartLanes;
+    }
+  } else {
+    const Source<T> a(op, warp, 0);
+    const Source<T> b(op, warp, kSlots<T>);
+    related = lanes_where([&](size_t i) {
+      return kRelation == kLess ? a[i] < b[i] : kRelation == kEqual ? a[i] == b[i] : a[i] > b[i];
+    });
+  }
   return set_predicate(op, warp, lanes, (kHoldsIn[op.mode] & kRelation) != 0 ? related : ~related);
 }
 

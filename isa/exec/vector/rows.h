@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <utility>
 
 #ifdef __AVX2__
 #include <immintrin.h>
@@ -80,6 +81,33 @@ FERMISIM_INLINE bool any(Part value) {
 #else
   return (value[0] | value[1] | value[2] | value[3]) != 0;
 #endif
+}
+
+// A bit for each lane of a part in which the comparison holds.
+FERMISIM_INLINE LaneMask equal_lanes(Part a, Part b) {
+#if defined(__AVX512F__)
+  return _mm512_cmpeq_epu32_mask(__m512i(a), __m512i(b));
+#else
+  return signs(Part(a == b));
+#endif
+}
+
+template <bool kSigned>
+FERMISIM_INLINE LaneMask greater_lanes(Part a, Part b) {
+#if defined(__AVX512F__)
+  return kSigned ? _mm512_cmpgt_epi32_mask(__m512i(a), __m512i(b))
+                 : _mm512_cmpgt_epu32_mask(__m512i(a), __m512i(b));
+#else
+  using Signed [[gnu::vector_size(sizeof(Part))]] = int32_t;
+  return signs(kSigned ? Part(Signed(a) > Signed(b)) : Part(a > b));
+#endif
+}
+
+// Each lane takes the word of the lane before it, and the first takes the last of `below`.
+FERMISIM_INLINE Part shifted_up(Part words, Part below) {
+  return [&]<size_t... n>(std::index_sequence<n...>) {
+    return __builtin_shufflevector(below, words, (kPartLanes - 1 + n)...);
+  }(std::make_index_sequence<kPartLanes>{});
 }
 
 FERMISIM_INLINE Part larger(Part a, Part b) { return a > b ? a : b; }

@@ -60,6 +60,37 @@ FERMISIM_INLINE bool summarize(Access& access, const Row& given, LaneMask lanes,
   return !any(misaligned);
 }
 
+// The same for addresses `offset` beyond `base`, but only in the usual case: all are aligned, and lie from
+// that of the first lane to that of the last. Otherwise it gives false, and leaves the access alone.
+template <unsigned kBytes>
+FERMISIM_INLINE bool summarize_ordered(Access& access, const Row& base, uint32_t offset, LaneMask lanes) {
+  const uint32_t origin = base.lane[std::countr_zero(lanes)];
+  const uint32_t span = base.lane[kWarpSize - 1 - std::countl_zero(lanes)] - origin;
+  const uint32_t low = origin + offset, high = low + span;
+  // A rotation makes a misaligned distance larger than any other.
+  constexpr unsigned kShift = std::countr_zero(kBytes);
+  Row distance;
+  Part farthest{};
+  for (unsigned i = 0; i < kParts; ++i) {
+    const Part bytes = part(distance, i) = blend(lanes, i, part(base, i) - origin, Part{});
+    const Part rotated = bytes >> kShift | bytes << (32 - kShift) % 32;
+    farthest = i == 0 ? rotated : larger(farthest, rotated);
+  }
+  if (high < low || low % kBytes != 0 || greater_lanes<false>(farthest, Part{} + (span >> kShift)) != 0)
+    return false;
+  Part off_sequence{};
+  for (unsigned i = 0; i < kParts; ++i) {
+    part(access.address, i) = part(distance, i) + low;
+    off_sequence |= part(distance, i) ^ part(kLaneNumbers, i) * kBytes;
+  }
+  access.lanes = lanes;
+  access.low = low;
+  access.high = high;
+  access.bytes = kBytes;
+  access.contiguous = span == (kWarpSize - 1) * kBytes && !any(off_sequence);
+  return true;
+}
+
 // The lanes' data at byte `offsets` from `base`, with each further word `word_stride` bytes on.
 FERMISIM_INLINE void read_scattered(const std::byte* base, const Row& offsets, unsigned bytes,
                                     size_t word_stride, LaneData& data) {
