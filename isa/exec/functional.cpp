@@ -59,7 +59,9 @@ class Runner {
   // A place for one resident block.
   struct Slot {
     Block block;
-    uint32_t number = 0;
+    uint32_t sm = 0;
+    uint32_t first_warp_slot = 0;
+    bool is_new = true;
     uint64_t executed = 0;  // by its block, in a survey
   };
 
@@ -69,7 +71,7 @@ class Runner {
     const size_t capacity = std::max<size_t>(1, size_t{options_.placement.sm_count} * options_.blocks_per_sm);
     while (blocks_done_ < launch_.block_count()) {
       const size_t wanted = std::min(2 * slots_.size() + (races_ ? 2 : 1), capacity);
-      for (uint32_t number = slots_.size(); number < wanted; ++number) slots_.emplace_back().number = number;
+      while (slots_.size() < wanted) add_slot();
       for (Slot& slot : slots_) {
         do {
           if (slot.block.finished() && !start_next(slot)) break;
@@ -86,6 +88,13 @@ class Runner {
       }
       if (options_.on_stall && livelock_.has_stalled()) options_.on_stall(describe_stall(resident()));
     }
+  }
+
+  void add_slot() {
+    const uint32_t number = slots_.size();
+    Slot& slot = slots_.emplace_back();
+    slot.sm = number % options_.placement.sm_count;
+    slot.first_warp_slot = number / options_.placement.sm_count * launch_.warps_per_block();
   }
 
   // After each turn. The last chance is when a block is left unfinished, as others then become resident.
@@ -105,16 +114,20 @@ class Runner {
   bool start_next(Slot& slot) {
     if (next_block_ == launch_.block_count()) return false;
     slot.block.start(grid_, launch_.first_block + next_block_++, sm_);
-    const uint32_t first = slot.number / options_.placement.sm_count * launch_.warps_per_block();
-    for (Warp& warp : slot.block.warps()) warp.slot = (first + warp.index) % options_.placement.warp_slots;
+    // A block keeps its warps from one start to the next.
+    if (std::exchange(slot.is_new, false)) {
+      for (Warp& warp : slot.block.warps())
+        warp.slot = (slot.first_warp_slot + warp.index) % options_.placement.warp_slots;
+    }
     return true;
   }
 
   void take_turn(Slot& slot) {
     Block& block = slot.block;
-    sm_.id = slot.number % options_.placement.sm_count;
+    sm_.id = slot.sm;
     const uint64_t end = counts_.warp_instructions + (races_ ? kRacingTurn : kBlockTurn);
     const uint64_t start = counts_.warp_instructions;
+    if (surveyor_) surveyor_->begin_turn(block.index() - launch_.first_block);
     while (!block.finished() && counts_.warp_instructions < std::min(end, limit_)) {
       if (observed_) {
         for (WarpMask rest = block.runnable(); rest != 0; rest &= rest - 1)
@@ -127,8 +140,7 @@ class Runner {
     if (!surveyor_) return;
     const uint64_t executed = counts_.warp_instructions - start;
     slot.executed += executed;
-    surveyor_->end_turn(block.index() - launch_.first_block, executed,
-                        block.finished() ? std::exchange(slot.executed, 0) : 0);
+    surveyor_->end_turn(executed, block.finished() ? std::exchange(slot.executed, 0) : 0);
   }
 
   // An op at a time.

@@ -20,17 +20,16 @@ RecentLines::RecentLines(uint32_t lines)
       table_(std::bit_ceil(4 * reach_)),
       bits_(std::countr_zero(table_.size())) {}
 
-unsigned RecentLines::touch(std::span<const Touch> touches) {
+unsigned RecentLines::touch(std::span<const uint32_t> keys) {
   Entry* const table = table_.data();
   const unsigned bits = bits_;
   const uint32_t reach = reach_;
   uint32_t clock = clock_;
-  for (const Touch touch : touches) {
-    const uint32_t key = 2 * touch.line + touch.writes;
+  for (const uint32_t key : keys) {
     Entry& entry = table[index_of(key, bits)];
     if (entry.key == key && clock - entry.clock < reach) continue;
     entry = {key, ++clock};
-    append(touch, latest_);
+    append({key / 2, key % 2}, latest_);
   }
   return clock - std::exchange(clock_, clock);
 }

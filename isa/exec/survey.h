@@ -30,10 +30,9 @@ class RecentLines {
   };
 
   explicit RecentLines(uint32_t lines);
-  // Whether it is new.
-  bool touch(uint32_t line, bool writes) { return touch({{Touch{line, writes}}}) != 0; }
-  // How many are new, taken in turn.
-  unsigned touch(std::span<const Touch> touches);
+  static uint32_t key_of(uint32_t line, bool writes) { return 2 * line + (writes ? 1 : 0); }
+  // How many of these touches are new, taken in turn.
+  unsigned touch(std::span<const uint32_t> keys);
   void forget(uint32_t first_line, uint32_t last_line);
   // The new ones in order, since it was last cleared. Only enough to fill the cache are sure to be there.
   std::vector<Touch>& latest() { return latest_; }

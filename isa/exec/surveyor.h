@@ -1,6 +1,7 @@
 // Fills in a Survey while a launch runs functionally.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "isa/exec/survey.h"
@@ -25,7 +26,7 @@ class Surveyor {
   void count_cost(const Op& op, SmContext& sm) {
     if (op.unit < Unit::Sfu || op.unit == Unit::Control) return;
     if (op.unit <= Unit::Double) {
-      turn_.extra_slots += kSlotsOfSlowOp;
+      work_.extra_slots += kSlotsOfSlowOp;
       return;
     }
     if (op.unit == Unit::Texture) count_sectors(sm.texture);
@@ -33,13 +34,21 @@ class Surveyor {
     if (access.lanes == 0) return;
     // Conflicts take long to count, so that is done for one access in 16, in no regular order.
     if (!access.contiguous && (accesses_ += 0x9e37'79b9u) >> 28 == 0)
-      turn_.extra_slots += 16 * kSlotsOfRepeat * repeats_of(access, op.opcode == Opcode::Atom);
+      work_.extra_slots += 16 * kSlotsOfRepeat * repeats_of(access, op.opcode == Opcode::Atom);
     if (access.space == Space::Global) count_lines(op, access);
     access.lanes = 0;
   }
 
-  // `block` counts from the launch's first. `whole_block` is all that it executed if it has finished, or 0.
-  void end_turn(uint64_t block, uint64_t executed, uint64_t whole_block);
+  // `block` counts from the launch's first.
+  void begin_turn(uint64_t block) {
+    if (block - group_start_ >= survey_.group_blocks) change_group(block);
+  }
+  // `whole_block` is all that the block executed if it has finished, or 0.
+  void end_turn(uint64_t executed, uint64_t whole_block) {
+    work_.warp_instructions += executed;
+    work_.blocks += whole_block != 0 ? 1 : 0;
+    work_.longest_block = std::max(work_.longest_block, whole_block);
+  }
   void end_launch();
 
  private:
@@ -49,15 +58,17 @@ class Surveyor {
   void count_sectors(TextureAccess& texture);
   void count_lines(const Op& op, const Access& access);
   void touch_queued();
+  void change_group(uint64_t block);
 
   Survey& survey_;
   // By pc, how each op's counts differ from those of the op before it. So a run of ops costs two updates.
   std::vector<Survey::OpCount> changes_;
   // Lines that RecentLines has yet to see. Looked up together, their misses in the host's cache overlap.
-  std::array<RecentLines::Touch, 512> queue_;
+  std::array<uint32_t, 512> queue_;
   size_t queued_ = 0;
   uint32_t accesses_ = 0;
-  Work turn_;  // of the block that is running
+  uint64_t group_start_ = 0;  // the first block of the running block's group
+  Work work_;                 // yet to be added to that group
 };
 
 }  // namespace fermisim::isa

@@ -29,6 +29,8 @@ void UndoLog::keep(const DeviceMemory& memory, const Access& access) {
         kept_.emplace_back(page.host(address), line, std::min(page.writable_end - address, kLineBytes));
     copy_line(kept.bytes.data(), kept.place, kept.size);
     bits |= 1 << line % 8;
+    __builtin_prefetch(kept.place + kLineBytes);  // for the next warp or block
+    __builtin_prefetch(kept.place + kLineBytes + kLineBytes / 2);
   });
 }
 

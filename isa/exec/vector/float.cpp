@@ -50,7 +50,7 @@ template <auto function, template <typename> class Reader>
 }
 
 template <auto function>
-[[gnu::flatten]] Outcome modified(const Op& op, Warp& warp, LaneMask lanes) {
+[[gnu::flatten, gnu::noinline]] Outcome modified(const Op& op, Warp& warp, LaneMask lanes) {
   return with_sources<ModifiedSource>(function, op, warp, [&](auto... sources) {
     return write_float(op, warp, lanes, [&](size_t i) { return function(sources[i]...); });
   });
@@ -58,7 +58,7 @@ template <auto function>
 
 // For a * b + c, a * b and a / b, whose results can underflow inexactly.
 template <auto function>
-[[gnu::flatten]] Outcome modified_product(const Op& op, Warp& warp, LaneMask lanes) {
+[[gnu::flatten, gnu::noinline]] Outcome modified_product(const Op& op, Warp& warp, LaneMask lanes) {
   return with_sources<ModifiedSource>(function, op, warp, [&](auto a, auto b, auto... c) {
     return write_float(
         op, warp, lanes, [&](size_t i) { return function(a[i], b[i], c[i]...); },
@@ -66,10 +66,39 @@ template <auto function>
   });
 }
 
+// For an op on floats that flushes subnormals. It mostly meets none, and only otherwise needs `general`.
+template <auto function, Handler general>
+[[gnu::flatten]] Outcome flushing(const Op& op, Warp& warp, LaneMask lanes) {
+  return with_sources<SignedSource>(function, op, warp, [&](auto... sources) {
+    // Without its sign and less one, so that zero comes last.
+    const auto rank = [](float x) { return 2 * std::bit_cast<uint32_t>(x) - 1; };
+    Row result;
+    Row least;
+    for (size_t i = 0; i < kWarpSize; ++i) {
+      const float value = function(sources[i]...);
+      uint32_t smallest = rank(value);
+      ((smallest = std::min(smallest, rank(sources[i]))), ...);
+      result.lane[i] = std::bit_cast<uint32_t>(value);
+      least.lane[i] = smallest;
+    }
+    Part lowest = part(least, 0);
+    for (unsigned i = 1; i < kParts; ++i) lowest = smaller(lowest, part(least, i));
+    // A result of the least normal may have been rounded up to it.
+    const Part safe = Part{} + rank(std::numeric_limits<float>::min()) + 1;
+    if (greater_lanes<false>(safe, lowest) != 0 || has_nan(result)) [[unlikely]]
+      return general(op, warp, lanes);
+    assign(warp.destination(op.dst[0]), result, lanes);
+    return Outcome::Done;
+  });
+}
+
 // Only the commonest ops earn handlers that skip some or all of the modifiers.
-template <auto function, Handler general = modified_product<function>>
+template <typename T, auto function, Handler general = modified_product<function>>
 Handler common(const Op& op) {
-  if (op.rounding != Rounding::Nearest || op.has(kFlushToZero | kSaturate)) return with_rounding<general>(op);
+  if (op.rounding != Rounding::Nearest || op.has(kSaturate)) return with_rounding<general>(op);
+  if constexpr (std::is_same_v<T, float>) {
+    if (op.has(kFlushToZero)) return flushing<function, general>;
+  }
   return has_modifiers(op) ? plain<function, SignedSource> : plain<function, Source>;
 }
 
@@ -98,17 +127,17 @@ template <typename T>
 Handler select(const Op& op) {
   switch (op.opcode) {
     case Opcode::Fadd:
-      return common<add<T>, modified<add<T>>>(op);
+      return common<T, add<T>, modified<add<T>>>(op);
     case Opcode::Fmul:
-      return common<multiply<T>>(op);
+      return common<T, multiply<T>>(op);
     case Opcode::Ffma:
-      return common<multiply_add<T>>(op);
+      return common<T, multiply_add<T>>(op);
     case Opcode::Fmin:
       return modified<minimum<T>>;
     case Opcode::Fmax:
       return modified<maximum<T>>;
     case Opcode::Fdiv:
-      return common<divide<T>>(op);
+      return common<T, divide<T>>(op);
     case Opcode::Fsqrt:
       return with_rounding<modified<square_root<T>>>(op);
     case Opcode::Mufu:

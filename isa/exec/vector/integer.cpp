@@ -78,22 +78,19 @@ FERMISIM_INLINE uint32_t mask_for(const Operand& operand, uint8_t modifier) {
 }
 
 // The adder behind Iadd, Iscadd and Imad: d = x + y + carry, with the op's carry flags and saturation.
+// x(i) and y(i) give part i.
 template <typename X, typename Y>
 FERMISIM_INLINE Outcome write_sum(const Op& op, Warp& warp, LaneMask lanes, X x, Y y, LaneMask carries = 0) {
-  const Row a = tabulate(x);
-  const Row b = tabulate(y);
-  const Row carry = ones_in(op.has(kCarryIn) ? warp.read(op.predicate_in[0]) : carries);
+  if (op.has(kCarryIn)) carries = warp.read(op.predicate_in[0]);
   Row sum;
   Row carry_out;  // in the top bit
   for (unsigned i = 0; i < kParts; ++i) {
-    part(sum, i) = part(a, i) + part(b, i) + part(carry, i);
-    part(carry_out, i) = (part(a, i) & part(b, i)) | ((part(a, i) | part(b, i)) & ~part(sum, i));
-  }
-  if (op.has(kSaturate)) [[unlikely]] {
-    for (unsigned i = 0; i < kParts; ++i) {
-      const Part overflow = ((part(a, i) ^ part(sum, i)) & (part(b, i) ^ part(sum, i))) >> 31;
-      part(sum, i) = overflow != 0 ? (part(a, i) >> 31) + 0x7fff'ffff : part(sum, i);
-    }
+    const Part a = x(i), b = y(i);
+    Part total = blend(carries, i, a + b + 1, a + b);
+    part(carry_out, i) = (a & b) | ((a | b) & ~total);
+    if (op.has(kSaturate)) [[unlikely]]
+      total = ((a ^ total) & (b ^ total)) >> 31 != 0 ? (a >> 31) + 0x7fff'ffff : total;
+    part(sum, i) = total;
   }
   // A sum that only feeds its carry to the high word has no destination.
   if (op.dst_count != 0) assign(warp.destination(op.dst[0]), sum, lanes);
@@ -108,13 +105,13 @@ uint32_t subtract(uint32_t a, uint32_t b) { return a - b; }
 uint32_t subtract_from(uint32_t a, uint32_t b) { return b - a; }
 
 [[gnu::flatten]] Outcome add_in_full(const Op& op, Warp& warp, LaneMask lanes) {
-  const Source<uint32_t> a(op, warp, 0);
-  const Source<uint32_t> b(op, warp, 1);
+  const Row& a = warp.source(op.src[0]);
+  const Row& b = warp.source(op.src[1]);
   const uint32_t negate_a = mask_for(op.src[0], kNegate);
   const uint32_t negate_b = mask_for(op.src[1], kNegate);
   return write_sum(
-      op, warp, lanes, [&](size_t i) { return a[i] ^ negate_a; }, [&](size_t i) { return b[i] ^ negate_b; },
-      negate_a | negate_b);
+      op, warp, lanes, [&](unsigned i) { return part(a, i) ^ negate_a; },
+      [&](unsigned i) { return part(b, i) ^ negate_b; }, negate_a | negate_b);
 }
 
 Handler select_add(const Op& op) {
@@ -127,11 +124,15 @@ Handler select_add(const Op& op) {
 
 template <bool kInFull>
 [[gnu::flatten]] Outcome scale_and_add(const Op& op, Warp& warp, LaneMask lanes) {
-  const Source<uint32_t> a(op, warp, 0);
-  const Source<uint32_t> b(op, warp, 1);
-  const auto scaled = [&, shift = op.offset & 31](size_t i) { return a[i] << shift; };
-  if constexpr (kInFull) return write_sum(op, warp, lanes, scaled, [&](size_t i) { return b[i]; });
-  return write_result(op, warp, lanes, [&](size_t i) { return scaled(i) + b[i]; });
+  const Row& a = warp.source(op.src[0]);
+  const Row& b = warp.source(op.src[1]);
+  const unsigned shift = op.offset & 31;
+  if constexpr (kInFull) {
+    return write_sum(
+        op, warp, lanes, [&](unsigned i) { return part(a, i) << shift; },
+        [&](unsigned i) { return part(b, i); });
+  }
+  return write_result(op, warp, lanes, [&](size_t i) { return (a.lane[i] << shift) + b.lane[i]; });
 }
 
 [[gnu::flatten]] Outcome index_pointer(const Op& op, Warp& warp, LaneMask lanes) {
@@ -168,11 +169,24 @@ uint32_t product24(T a, T b) {
 
 template <auto product>
 [[gnu::flatten]] Outcome multiply_add_in_full(const Op& op, Warp& warp, LaneMask lanes) {
-  const Source<uint32_t> c(op, warp, 2);
+  const Row& c = warp.source(op.src[2]);
   return with_sources<Source>(product, op, warp, [&](auto a, auto b) {
+    const Row products = tabulate([&](size_t i) { return product(a[i], b[i]); });
     return write_sum(
-        op, warp, lanes, [&](size_t i) { return product(a[i], b[i]); }, [&](size_t i) { return c[i]; });
+        op, warp, lanes, [&](unsigned i) { return part(products, i); },
+        [&](unsigned i) { return part(c, i); });
   });
+}
+
+// It makes the high word of most 64-bit addresses.
+template <typename T>
+[[gnu::flatten]] Outcome multiply_high_add(const Op& op, Warp& warp, LaneMask lanes) {
+  const Row& a = warp.source(op.src[0]);
+  const Row& b = warp.source(op.src[1]);
+  const Row& c = warp.source(op.src[2]);
+  return write_sum(
+      op, warp, lanes, [&](unsigned i) { return high_products<std::is_signed_v<T>>(part(a, i), part(b, i)); },
+      [&](unsigned i) { return part(c, i); });
 }
 
 template <auto product>
@@ -184,7 +198,7 @@ template <typename T>
 Handler select_multiply(const Op& op) {
   if (op.has(k24Bit))
     return op.has(kHigh) ? multiplier<product24<T, 16>>(op) : multiplier<product24<T, 0>>(op);
-  if (op.has(kHigh)) return multiplier<high_product<T>>(op);
+  if (op.has(kHigh)) return op.opcode == Opcode::Imul ? lanewise<high_product<T>> : multiply_high_add<T>;
   if (op.opcode == Opcode::Imad && !op.has(kAdderFlags)) return lanewise<multiply_add>;
   return multiplier<low_product>(op);
 }

@@ -48,6 +48,39 @@ template <typename T>
       (less & in(kLess)) | (equal & in(kEqual)) | (greater & in(kGreater)) | (unordered & in(kUnordered)));
 }
 
+// The usual ones, if they flush nothing: one of the host's comparisons, or its opposite.
+template <Compare kCompare>
+[[gnu::flatten]] Outcome compare_floats_once(const Op& op, Warp& warp, LaneMask lanes) {
+  const SignedSource<float> a(op, warp, 0);
+  const SignedSource<float> b(op, warp, 1);
+  const LaneMask holds = lanes_where([&](size_t i) {
+    if (kCompare == Compare::Lt) return a[i] < b[i];
+    if (kCompare == Compare::Le) return a[i] <= b[i];
+    return kCompare == Compare::Gt ? a[i] > b[i] : a[i] >= b[i];
+  });
+  return set_predicate(op, warp, lanes, op.mode_as<Compare>() == kCompare ? holds : ~holds);
+}
+
+Handler select_float_comparison(const Op& op) {
+  if (op.has(kFlushToZero)) return compare_floats<float>;
+  switch (op.mode_as<Compare>()) {
+    case Compare::Lt:
+    case Compare::Geu:
+      return compare_floats_once<Compare::Lt>;
+    case Compare::Le:
+    case Compare::Gtu:
+      return compare_floats_once<Compare::Le>;
+    case Compare::Gt:
+    case Compare::Leu:
+      return compare_floats_once<Compare::Gt>;
+    case Compare::Ge:
+    case Compare::Ltu:
+      return compare_floats_once<Compare::Ge>;
+    default:
+      return compare_floats<float>;
+  }
+}
+
 // Integers are always ordered, so every comparison is one relation or its opposite.
 template <typename T, Relation kRelation>
 [[gnu::flatten]] Outcome compare_integers(const Op& op, Warp& warp, LaneMask lanes) {
@@ -103,7 +136,7 @@ Outcome vote(const Op& op, Warp& warp, LaneMask lanes) {
 Handler select_predicate(const Op& op) {
   if (op.opcode == Opcode::Psetp) return combine_predicates;
   if (op.opcode == Opcode::Vote) return vote;
-  if (op.type == Type::F32) return compare_floats<float>;
+  if (op.type == Type::F32) return select_float_comparison(op);
   if (op.type == Type::F64) return compare_floats<double>;
   if (op.type == Type::S64) return select_integer_comparison<int64_t>(op);
   if (op.type == Type::U64) return select_integer_comparison<uint64_t>(op);

@@ -112,6 +112,30 @@ FERMISIM_INLINE Part shifted_up(Part words, Part below) {
 
 FERMISIM_INLINE Part larger(Part a, Part b) { return a > b ? a : b; }
 
+FERMISIM_INLINE Part smaller(Part a, Part b) { return a < b ? a : b; }
+
+// The high words of the 64-bit products.
+template <bool kSigned>
+FERMISIM_INLINE Part high_products(Part a, Part b) {
+  using Pairs [[gnu::vector_size(sizeof(Part))]] = uint64_t;
+  const auto of_low_words = [](Pairs x, Pairs y) {
+#if defined(__AVX512F__)
+    return Pairs(kSigned ? _mm512_maskz_mul_epi32(0xff, __m512i(x), __m512i(y))
+                         : _mm512_maskz_mul_epu32(0xff, __m512i(x), __m512i(y)));
+#elif defined(__AVX2__)
+    return Pairs(kSigned ? _mm256_mul_epi32(__m256i(x), __m256i(y))
+                         : _mm256_mul_epu32(__m256i(x), __m256i(y)));
+#else
+    const auto extend = [](uint64_t word) -> uint64_t {
+      return kSigned ? int64_t{static_cast<int32_t>(word)} : int64_t{static_cast<uint32_t>(word)};
+    };
+    return Pairs{extend(x[0]) * extend(y[0]), extend(x[1]) * extend(y[1])};
+#endif
+  };
+  const Pairs even = of_low_words(Pairs(a), Pairs(b)), odd = of_low_words(Pairs(a) >> 32, Pairs(b) >> 32);
+  return Part(even >> 32 | odd >> 32 << 32);
+}
+
 // Part i of a row that is `chosen` in the lanes of the mask, and `other` elsewhere.
 FERMISIM_INLINE Part blend(LaneMask lanes, unsigned i, Part chosen, Part other) {
   lanes >>= i * kPartLanes;
@@ -156,7 +180,14 @@ FERMISIM_INLINE void assign(Row& row, const Row& value, LaneMask lanes = kAllLan
   if (lanes == kAllLanes) [[likely]] {
     for (unsigned i = 0; i < kParts; ++i) part(row, i) = part(value, i);
   } else {
-    for (unsigned i = 0; i < kParts; ++i) part(row, i) = blend(lanes, i, part(value, i), part(row, i));
+    for (unsigned i = 0; i < kParts; ++i) {
+      Part blended = blend(lanes, i, part(value, i), part(row, i));
+#if defined(__AVX512F__)
+      // Keeps it from becoming a masked store, which the next op's load would have to wait for.
+      asm("" : "+v"(blended));
+#endif
+      part(row, i) = blended;
+    }
   }
 }
 
