@@ -28,12 +28,13 @@ Interpreter::Interpreter(const std::vector<Op>& code) : code_(code.data()), plac
   for (size_t pc = code.size(); pc-- > 0;) {
     const Op& op = code[pc];
     if (is_control_flow(op)) continue;
+    const bool is_step = op.opcode == Opcode::Step;
     const Place& next = places_[pc + 1];
     const bool joins_next = next.same_guard != 0 && next.same_guard != UINT16_MAX &&
                             op.guard.index == code[pc + 1].guard.index &&
                             op.guard.negated == code[pc + 1].guard.negated;
     places_[pc] = {next.before_control + 1, static_cast<uint16_t>(joins_next ? next.same_guard + 1 : 1),
-                   is_plain(op)};
+                   is_plain(op) && !is_step, is_plain(op) && is_step};
   }
 }
 
@@ -68,6 +69,7 @@ template <bool kSurveyed>
           op->handler(*op, warp, active);
           continue;
         }
+        if (place->is_empty) continue;
         const uint32_t pc = place - places_.data();
         const LaneMask lanes = active & warp.read(op->guard);
         if (lanes == 0) {

@@ -41,6 +41,7 @@ class Interpreter {
     uint32_t before_control;  // the ops from here to that one
     uint16_t same_guard;      // how many of those, from here on, have this op's guard
     bool plain;  // quick arithmetic without a guard: it needs neither the pc nor the clock, and cannot fault
+    bool is_empty;  // the same, but it computes nothing, so it is not even called
   };
 
   template <bool kSurveyed>

@@ -180,14 +180,7 @@ FERMISIM_INLINE void assign(Row& row, const Row& value, LaneMask lanes = kAllLan
   if (lanes == kAllLanes) [[likely]] {
     for (unsigned i = 0; i < kParts; ++i) part(row, i) = part(value, i);
   } else {
-    for (unsigned i = 0; i < kParts; ++i) {
-      Part blended = blend(lanes, i, part(value, i), part(row, i));
-#if defined(__AVX512F__)
-      // Keeps it from becoming a masked store, which the next op's load would have to wait for.
-      asm("" : "+v"(blended));
-#endif
-      part(row, i) = blended;
-    }
+    for (unsigned i = 0; i < kParts; ++i) part(row, i) = blend(lanes, i, part(value, i), part(row, i));
   }
 }
 
