@@ -104,7 +104,7 @@ class Runner {
       return false;
     const std::optional<InstructionCounts> rest =
         std::exchange(splitter_, nullptr)
-            ->finish({interpreter_, options_, latest, sm_, executed, limit_ - executed});
+            ->finish({interpreter_, options_, latest, sm_, executed, limit_ - executed, began_});
     if (!rest) return false;
     counts_.warp_instructions += rest->warp_instructions;
     counts_.thread_instructions += rest->thread_instructions;
@@ -217,6 +217,7 @@ class Runner {
   const Interpreter interpreter_;
   const bool observed_;
   GridSplitter* splitter_;  // until it has been tried
+  const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::deque<Slot> slots_;
   uint64_t limit_ = ~uint64_t{0};  // on warp instructions
   uint64_t next_block_ = 0;

@@ -11,8 +11,6 @@
 namespace fermisim::isa {
 namespace {
 
-// Starting a thread takes as long as some thousands of warp instructions.
-constexpr double kInstructionsForEachThread = 30'000;
 // More parts than threads even out the work, and show sooner whether neighbours conflict.
 constexpr uint64_t kPartsForEachThread = 8;
 // So that guessing what a part inherits costs little.
@@ -51,7 +49,7 @@ std::vector<uint64_t> cut(uint64_t first, uint64_t end, uint64_t row, uint64_t p
   return bounds;
 }
 
-std::optional<Plan> make_plan(const RestOfLaunch& rest, unsigned most_threads) {
+std::optional<Plan> make_plan(const RestOfLaunch& rest, unsigned most_threads, uint64_t least_for_thread) {
   const Launch& launch = rest.block.launch();
   const std::vector<Op>& code = launch.kernel->code;
   const uint64_t first = rest.block.index() + 1, end = launch.first_block + launch.block_count();
@@ -59,8 +57,9 @@ std::optional<Plan> make_plan(const RestOfLaunch& rest, unsigned most_threads) {
   const double expected = static_cast<double>(rest.executed) * static_cast<double>(blocks) /
                           static_cast<double>(first - launch.first_block);
   Plan plan;
-  plan.threads = static_cast<unsigned>(std::min<double>(
-      expected / kInstructionsForEachThread, static_cast<double>(std::min<uint64_t>(most_threads, blocks))));
+  plan.threads =
+      static_cast<unsigned>(std::min<double>(expected / static_cast<double>(least_for_thread),
+                                             static_cast<double>(std::min<uint64_t>(most_threads, blocks))));
   if (plan.threads < 2 ||
       uint64_t{launch.kernel->local_bytes} * launch.threads_per_block() > kMostPrivateBytes ||
       std::ranges::any_of(code, needs_one_thread))
@@ -208,22 +207,27 @@ std::optional<InstructionCounts> GridSplitter::finish(const RestOfLaunch& rest) 
     --record.launches_to_skip;
     return std::nullopt;
   }
-  const std::optional<Plan> plan = make_plan(rest, threads_);
+  const std::optional<Plan> plan = make_plan(rest, threads_, least_for_thread_);
   if (!plan) return std::nullopt;
 
+  const auto start = std::chrono::steady_clock::now();
+  std::optional<InstructionCounts> counts;
   try {
     if (undo_.size() < plan->threads) undo_.resize(plan->threads);
-    const InstructionCounts counts = run_parts(rest, *plan, claims_, undo_);
-    record = {};
+    counts = run_parts(rest, *plan, claims_, undo_);
     ++launches_finished_;
-    return counts;
-  } catch (const Dependence&) {      // NOLINT(bugprone-empty-catch): the caller goes on alone
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    // Likewise. It will find the first fault, if that is one, and it needs less of the host's memory.
+  } catch (const Dependence&) {
+    counts.reset();
+  } catch (const std::exception&) {
+    counts.reset();  // one thread finds the first fault, if this is one, and needs less of the host's memory
   }
-  record.failures = std::min(record.failures + 1, kMostFailuresCounted);
-  record.launches_to_skip = uint64_t{1} << 2 * record.failures;
-  return std::nullopt;
+  // Claims and copies may cost more than the threads give, above all on a busy host.
+  const bool gained =
+      counts && (std::chrono::steady_clock::now() - start) / static_cast<double>(counts->warp_instructions) <
+                    (start - rest.began) / static_cast<double>(rest.executed);
+  record.failures = gained ? 0 : std::min(record.failures + 1, kMostFailuresCounted);
+  record.launches_to_skip = (uint64_t{1} << 2 * record.failures) - 1;
+  return counts;
 }
 
 }  // namespace fermisim::isa

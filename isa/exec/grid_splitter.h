@@ -3,6 +3,7 @@
 // depend on each other, or anything is to be reported, their writes are undone, and the caller goes on alone.
 #pragma once
 
+#include <chrono>
 #include <deque>
 #include <map>
 #include <optional>
@@ -23,17 +24,21 @@ struct RestOfLaunch {
   const SmContext& sm;
   uint64_t executed = 0;  // warp instructions so far
   uint64_t allowed = 0;   // the rest must take fewer than so many
+  std::chrono::steady_clock::time_point began;
 };
 
-// Lasts from launch to launch, so that its memory is reused, and a kernel that failed is seldom tried again.
+// Lasts from launch to launch, so that its memory is reused, and a kernel that failed or gained nothing is
+// seldom tried again.
 class GridSplitter {
  public:
   // A launch runs this long on one thread first, unless a block outlasts its turn. So a small one pays
   // nothing.
   static constexpr uint64_t kInstructionsBefore = 30'000;
 
-  // `threads` includes the caller.
-  explicit GridSplitter(unsigned threads) : threads_(threads) {}
+  // `threads` includes the caller. Each is used only if there are so many warp instructions for it: starting
+  // it, and moving data to its core's cache, take as long as a great many.
+  explicit GridSplitter(unsigned threads, uint64_t least_for_thread = 400'000)
+      : threads_(threads), least_for_thread_(least_for_thread) {}
 
   // What the rest executed, if it has finished. Otherwise nothing has changed.
   std::optional<InstructionCounts> finish(const RestOfLaunch& rest);
@@ -48,6 +53,7 @@ class GridSplitter {
   };
 
   unsigned threads_;
+  uint64_t least_for_thread_;
   LineClaims claims_;
   std::deque<UndoLog> undo_;               // for each thread
   std::map<std::string, Record> records_;  // by the kernel's name

@@ -11,6 +11,7 @@ namespace fermisim::isa {
 namespace {
 
 constexpr uint32_t kBlocks = 2048, kThreads = 64, kWords = kBlocks * kThreads;
+constexpr uint64_t kLeastForThread = 30'000;
 
 // Leaves a hash of the thread's own word in r2, in so many rounds.
 std::string hashed(const std::string& rounds = "8") {
@@ -33,7 +34,7 @@ const std::string kTileAddresses =
 
 class HostThreads : public testing::Test {
  protected:
-  enum Expected { kSplit, kNotSplit, kEither };
+  enum Expected { kSplit, kNotSplit };
 
   HostThreads() {
     run_.blocks = kBlocks;
@@ -49,15 +50,13 @@ class HostThreads : public testing::Test {
     FunctionalResult wanted = alone(body);
     for (const unsigned threads : {2, 4}) {
       SCOPED_TRACE(fmt::format("on {} threads: {}", threads, body));
-      GridSplitter splitter(threads);
+      GridSplitter splitter(threads, kLeastForThread);
       PtxRun split = run_;
       split.options.splitter = &splitter;
       const FunctionalResult result = split(body);
       EXPECT_TRUE(split.data == alone.data);
       EXPECT_EQ(describe(result), describe(wanted));
-      if (expected != kEither) {
-        EXPECT_EQ(splitter.launches_finished(), expected == kSplit ? 1 : 0);
-      }
+      EXPECT_EQ(splitter.launches_finished(), expected == kSplit ? 1 : 0);
     }
     return wanted;
   }
@@ -93,7 +92,7 @@ TEST_F(HostThreads, ShareBlocksThatOutlastTheirTurns) {
 }
 
 TEST_F(HostThreads, LeaveASmallLaunchAlone) {
-  run_.blocks = 64;
+  run_.blocks = 600;
   compare(hashed() + kStore, kNotSplit);
 }
 
@@ -114,6 +113,10 @@ TEST_F(HostThreads, KeepTheOrderOfBlocksThatMeetInMemory) {
     }
   }
   compare(hashed() + "atom.global.add.u32 r2, [data], r2;" + kStore, kNotSplit);
+  // Whole warps read in order, from the other half of the grid.
+  compare(hashed() + fmt::format("xor.b32 r4, tid, {}; mad.wide.u32 d0, r4, 4, data;", kWords / 2) +
+              "ld.global.u32 r4, [d0]; add.u32 r2, r2, r4;" + kStore,
+          kNotSplit);
 }
 
 TEST_F(HostThreads, KeepTheTurnsOfWarpsThatRace) {
@@ -219,7 +222,7 @@ TEST_F(HostThreads, LeaveAnEndlessLoopToBeDiagnosed) {
 }
 
 TEST_F(HostThreads, StartAfreshAfterALaunchThatConflicted) {
-  GridSplitter splitter(2);
+  GridSplitter splitter(2, kLeastForThread);
   PtxRun alone = run_;
   run_.options.splitter = &splitter;
   for (int launch = 0; launch < 8; ++launch) {
