@@ -11,6 +11,9 @@
 namespace fermisim::isa {
 namespace {
 
+// A kernel that writes a line in fewer warp instructions than this, over the threads, gains less from them
+// than it loses by claiming and copying the line.
+constexpr uint64_t kInstructionsForCopy = 48;
 // More parts than threads even out the work, and show sooner whether neighbours conflict.
 constexpr uint64_t kPartsForEachThread = 8;
 // So that guessing what a part inherits costs little.
@@ -130,7 +133,8 @@ class Attempt {
   }
 
  private:
-  void start_other_threads() {
+  void start_other_threads(uint64_t executed) {
+    if (undo_[0].kept_lines().size() * kInstructionsForCopy > executed * plan_.threads) throw Dependence();
     try {
       while (threads_started_ < plan_.threads)
         others_.emplace_back([this, thread = threads_started_++] { work(thread); });
@@ -162,7 +166,7 @@ class Attempt {
       throw Dependence();
     if (thread != 0) return;
     // Not sooner, as most attempts that fail do so in their first block.
-    start_other_threads();
+    if (threads_started_ == 1) start_other_threads(executed);
     if (!options.progress || executed < next_progress_) return;
     const Launch& launch = rest_.block.launch();
     options.progress(plan_.bounds.front() - launch.first_block + done, launch.block_count());

@@ -96,6 +96,12 @@ TEST_F(HostThreads, LeaveASmallLaunchAlone) {
   compare(hashed() + kStore, kNotSplit);
 }
 
+TEST_F(HostThreads, LeaveALaunchThatDoesLittleButWrite) {
+  run_.blocks = 16 * kBlocks;
+  run_.data.resize(16 * kWords);
+  compare("st.global.u32 [mine], tid;", kNotSplit);
+}
+
 TEST_F(HostThreads, KeepTheOrderOfBlocksThatMeetInMemory) {
   std::mt19937 random(2);
   const std::vector<std::string> accesses{
