@@ -48,14 +48,58 @@ template <typename T>
       (less & in(kLess)) | (equal & in(kEqual)) | (greater & in(kGreater)) | (unordered & in(kUnordered)));
 }
 
+// The usual ones, if they flush nothing: one of the host's comparisons, or its opposite.
+template <Compare kCompare>
+[[gnu::flatten]] Outcome compare_floats_once(const Op& op, Warp& warp, LaneMask lanes) {
+  const SignedSource<float> a(op, warp, 0);
+  const SignedSource<float> b(op, warp, 1);
+  const LaneMask holds = lanes_where([&](size_t i) {
+    if (kCompare == Compare::Lt) return a[i] < b[i];
+    if (kCompare == Compare::Le) return a[i] <= b[i];
+    return kCompare == Compare::Gt ? a[i] > b[i] : a[i] >= b[i];
+  });
+  return set_predicate(op, warp, lanes, op.mode_as<Compare>() == kCompare ? holds : ~holds);
+}
+
+Handler select_float_comparison(const Op& op) {
+  if (op.has(kFlushToZero)) return compare_floats<float>;
+  switch (op.mode_as<Compare>()) {
+    case Compare::Lt:
+    case Compare::Geu:
+      return compare_floats_once<Compare::Lt>;
+    case Compare::Le:
+    case Compare::Gtu:
+      return compare_floats_once<Compare::Le>;
+    case Compare::Gt:
+    case Compare::Leu:
+      return compare_floats_once<Compare::Gt>;
+    case Compare::Ge:
+    case Compare::Ltu:
+      return compare_floats_once<Compare::Ge>;
+    default:
+      return compare_floats<float>;
+  }
+}
+
 // Integers are always ordered, so every comparison is one relation or its opposite.
 template <typename T, Relation kRelation>
 [[gnu::flatten]] Outcome compare_integers(const Op& op, Warp& warp, LaneMask lanes) {
-  const Source<T> a(op, warp, 0);
-  const Source<T> b(op, warp, kSlots<T>);
-  const LaneMask related = lanes_where([&](size_t i) {
-    return kRelation == kLess ? a[i] < b[i] : kRelation == kEqual ? a[i] == b[i] : a[i] > b[i];
-  });
+  LaneMask related = 0;
+  if constexpr (kSlots<T> == 1) {
+    const Row& a = warp.source(op.src[kRelation == kLess ? 1 : 0]);
+    const Row& b = warp.source(op.src[kRelation == kLess ? 0 : 1]);
+    for (unsigned i = 0; i < kParts; ++i) {
+      related |= (kRelation == kEqual ? equal_lanes(part(a, i), part(b, i))
+                                      : greater_lanes<std::is_signed_v<T>>(part(a, i), part(b, i)))
+                 << i * kPartLanes;
+    }
+  } else {
+    const Source<T> a(op, warp, 0);
+    const Source<T> b(op, warp, kSlots<T>);
+    related = lanes_where([&](size_t i) {
+      return kRelation == kLess ? a[i] < b[i] : kRelation == kEqual ? a[i] == b[i] : a[i] > b[i];
+    });
+  }
   return set_predicate(op, warp, lanes, (kHoldsIn[op.mode] & kRelation) != 0 ? related : ~related);
 }
 
@@ -92,7 +136,7 @@ Outcome vote(const Op& op, Warp& warp, LaneMask lanes) {
 Handler select_predicate(const Op& op) {
   if (op.opcode == Opcode::Psetp) return combine_predicates;
   if (op.opcode == Opcode::Vote) return vote;
-  if (op.type == Type::F32) return compare_floats<float>;
+  if (op.type == Type::F32) return select_float_comparison(op);
   if (op.type == Type::F64) return compare_floats<double>;
   if (op.type == Type::S64) return select_integer_comparison<int64_t>(op);
   if (op.type == Type::U64) return select_integer_comparison<uint64_t>(op);

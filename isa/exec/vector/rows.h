@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <utility>
 
 #ifdef __AVX2__
 #include <immintrin.h>
@@ -82,7 +83,58 @@ FERMISIM_INLINE bool any(Part value) {
 #endif
 }
 
+// A bit for each lane of a part in which the comparison holds.
+FERMISIM_INLINE LaneMask equal_lanes(Part a, Part b) {
+#if defined(__AVX512F__)
+  return _mm512_cmpeq_epu32_mask(__m512i(a), __m512i(b));
+#else
+  return signs(Part(a == b));
+#endif
+}
+
+template <bool kSigned>
+FERMISIM_INLINE LaneMask greater_lanes(Part a, Part b) {
+#if defined(__AVX512F__)
+  return kSigned ? _mm512_cmpgt_epi32_mask(__m512i(a), __m512i(b))
+                 : _mm512_cmpgt_epu32_mask(__m512i(a), __m512i(b));
+#else
+  using Signed [[gnu::vector_size(sizeof(Part))]] = int32_t;
+  return signs(kSigned ? Part(Signed(a) > Signed(b)) : Part(a > b));
+#endif
+}
+
+// Each lane takes the word of the lane before it, and the first takes the last of `below`.
+FERMISIM_INLINE Part shifted_up(Part words, Part below) {
+  return [&]<size_t... n>(std::index_sequence<n...>) {
+    return __builtin_shufflevector(below, words, (kPartLanes - 1 + n)...);
+  }(std::make_index_sequence<kPartLanes>{});
+}
+
 FERMISIM_INLINE Part larger(Part a, Part b) { return a > b ? a : b; }
+
+FERMISIM_INLINE Part smaller(Part a, Part b) { return a < b ? a : b; }
+
+// The high words of the 64-bit products.
+template <bool kSigned>
+FERMISIM_INLINE Part high_products(Part a, Part b) {
+  using Pairs [[gnu::vector_size(sizeof(Part))]] = uint64_t;
+  const auto of_low_words = [](Pairs x, Pairs y) {
+#if defined(__AVX512F__)
+    return Pairs(kSigned ? _mm512_maskz_mul_epi32(0xff, __m512i(x), __m512i(y))
+                         : _mm512_maskz_mul_epu32(0xff, __m512i(x), __m512i(y)));
+#elif defined(__AVX2__)
+    return Pairs(kSigned ? _mm256_mul_epi32(__m256i(x), __m256i(y))
+                         : _mm256_mul_epu32(__m256i(x), __m256i(y)));
+#else
+    const auto extend = [](uint64_t word) -> uint64_t {
+      return kSigned ? int64_t{static_cast<int32_t>(word)} : int64_t{static_cast<uint32_t>(word)};
+    };
+    return Pairs{extend(x[0]) * extend(y[0]), extend(x[1]) * extend(y[1])};
+#endif
+  };
+  const Pairs even = of_low_words(Pairs(a), Pairs(b)), odd = of_low_words(Pairs(a) >> 32, Pairs(b) >> 32);
+  return Part(even >> 32 | odd >> 32 << 32);
+}
 
 // Part i of a row that is `chosen` in the lanes of the mask, and `other` elsewhere.
 FERMISIM_INLINE Part blend(LaneMask lanes, unsigned i, Part chosen, Part other) {
