@@ -54,7 +54,7 @@ Chip::Chip(const config::Config& config)
       site_(static_cast<unsigned>(config[config::kSmCount]),
             static_cast<unsigned>(config[config::kDramChannels])),
       mapping_(kAddressMapping.make(setup_at(site_))),
-      mapping_name_(kAddressMapping.chosen(config)),
+      addresses_(config, *mapping_),
       op_timer_(config),
       window_(window_length(config)),
       has_l1_(config[config::kL1Size] != 0),
@@ -241,16 +241,9 @@ Line Chip::place_code(const isa::Kernel& kernel) {
   return place->second;
 }
 
-Location Chip::locate(Line line) const {
-  const Location location = blaming(mapping_name_, [&] { return mapping_->locate(line); });
-  if (location.partition >= partitions_.size())
-    mapping_name_.refuse("chose a partition that the chip does not have");
-  return location;
-}
-
 void Chip::warm_l2(Line line, SectorMask read, WordMask written) {
   if (memory_ != nullptr && line < kPrivateLines && memory_->is_on_host(line * kLineBytes)) return;
-  const Location location = locate(line);
+  const Location location = addresses_.locate(line);
   partitions_[location.partition]->warm(line, location.local, read, written);
 }
 
@@ -281,7 +274,7 @@ void Chip::invalidate_l2(uint32_t address, uint64_t bytes) {
     return;
   }
   for (Line line = first; line <= last; ++line) {
-    const Location location = locate(line);
+    const Location location = addresses_.locate(line);
     partitions_[location.partition]->invalidate(line, location.local);
   }
 }

@@ -78,7 +78,6 @@ class Chip {
 
  private:
   PolicySetup setup_at(Site& site) { return {config_, site_.tallies(), &site}; }
-  Location locate(Line line) const;
   void post(const Request& request);
   void run_memory(Window window, Workers* workers);
   void run_partitions(Window window, Workers* workers);
@@ -91,7 +90,7 @@ class Chip {
   std::deque<Tally> l1_tallies_;  // of the policies that the latest exchange made
   Site site_;
   std::unique_ptr<AddressMapping> mapping_;
-  PolicyName mapping_name_;
+  AddressDecoder addresses_;
   std::vector<std::unique_ptr<Sm>> sms_;
   std::vector<std::unique_ptr<Partition>> partitions_;
   std::unique_ptr<Network> network_;  // null for the crossbar, which the SMs' ports model by themselves

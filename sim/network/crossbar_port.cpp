@@ -5,12 +5,11 @@
 namespace fermisim::sim {
 
 CrossbarPort::CrossbarPort(const config::Config& config, const AddressMapping& mapping, unsigned sm)
-    : mapping_(mapping),
-      credits_(static_cast<uint32_t>(config[config::kCrossbarCredits])),
+    : credits_(static_cast<uint32_t>(config[config::kCrossbarCredits])),
       write_credits_(config[config::kWriteCredits] != 0 ? static_cast<uint32_t>(config[config::kWriteCredits])
                                                         : ~uint32_t{0}),
       sm_(static_cast<uint16_t>(sm)),
-      mapping_name_(kAddressMapping.chosen(config)) {
+      addresses_(config, mapping) {
   if (config[kInterconnect] != kCrossbar) return;
   each_way_ = static_cast<uint32_t>(
       std::min(crossbar_latency(config), static_cast<Cycle>(config[config::kL2Latency] / 2)));
@@ -23,50 +22,46 @@ CrossbarPort::CrossbarPort(const config::Config& config, const AddressMapping& m
 }
 
 template <RequestKind kKind>
-void CrossbarPort::send(const Transaction& what, const Requester& from, Client client, uint32_t id,
-                        Cycle now) {
-  const Location location = blaming(mapping_name_, [&] { return mapping_.locate(what.line); });
+void CrossbarPort::send(Line line, WordMask words, const Requester& from, Details details, Cycle now) {
   KernelOnSm& on_sm = *from.on_sm;
-  if (location.partition >= on_sm.kernel->partitions.size())
-    mapping_name_.refuse("chose a partition that the chip does not have");
-  const unsigned written = kKind == RequestKind::Read ? 0 : bytes_of(what);
+  const unsigned written = kKind == RequestKind::Read ? 0 : details.bytes;
   const bool brings_data =
-      kKind == RequestKind::Read || (kKind == RequestKind::Atomic && client == Client::Atomic);
+      kKind == RequestKind::Read || (kKind == RequestKind::Atomic && details.client == Client::Atomic);
+  const Location location = addresses_.locate(line);
   written_bytes_ += written;
   ++on_sm.unanswered;
   Counters& counters = from.counters();
   ++counters[Counter::CrossbarRequests];
   counters[Counter::CrossbarRequestBytes] += written;
+  const uint32_t ticket = in_flight_.add_unset();
+  in_flight_[ticket].ticket = {.on_sm = &on_sm,
+                               .client = details.client,
+                               .id = details.id,
+                               .written_bytes = static_cast<uint16_t>(written),
+                               .is_load = kKind == RequestKind::Read && from.origin.cause == Cause::Load,
+                               .pc = from.origin.pc,
+                               .sent = now};
   // Field by field: a copy of a record that has just been put together stalls the host.
   Request& request = sent_.emplace_back();
   request.time = request_link_.occupy(now, request_time_[written / kSectorBytes]);
   request.kernel = &on_sm.kernel->partitions[location.partition];
   request.origin = from.origin;
-  request.line = what.line;
+  request.line = line;
   request.local = location.local;
-  request.words = what.words;
-  request.ticket = tickets_.add({.on_sm = &on_sm,
-                                 .client = client,
-                                 .id = id,
-                                 .written_bytes = static_cast<uint16_t>(written),
-                                 .is_load = kKind == RequestKind::Read && from.origin.cause == Cause::Load,
-                                 .pc = from.origin.pc,
-                                 .sent = now});
+  request.words = words;
+  request.ticket = ticket;
   request.sm = sm_;
   request.partition = static_cast<uint8_t>(location.partition);
   request.kind = kKind;
-  request.rounds = static_cast<uint8_t>(what.rounds);
-  request.reply_bytes = static_cast<uint8_t>(brings_data ? bytes_of(what) : 0);
+  request.rounds = details.rounds;
+  request.reply_bytes = brings_data ? details.bytes : 0;
   if (site_ != nullptr) [[unlikely]]
     tell_of(request, now);
 }
 
-template void CrossbarPort::send<RequestKind::Read>(const Transaction&, const Requester&, Client, uint32_t,
-                                                    Cycle);
-template void CrossbarPort::send<RequestKind::Write>(const Transaction&, const Requester&, Client, uint32_t,
-                                                     Cycle);
-template void CrossbarPort::send<RequestKind::Atomic>(const Transaction&, const Requester&, Client, uint32_t,
-                                                      Cycle);
+template void CrossbarPort::send<RequestKind::Read>(Line, WordMask, const Requester&, Details, Cycle);
+template void CrossbarPort::send<RequestKind::Write>(Line, WordMask, const Requester&, Details, Cycle);
+template void CrossbarPort::send<RequestKind::Atomic>(Line, WordMask, const Requester&, Details, Cycle);
 
 void CrossbarPort::tell_of(const Request& request, Cycle now) {
   RequestEvent event = request.event(now);
@@ -77,24 +72,37 @@ void CrossbarPort::tell_of(const Request& request, Cycle now) {
   site_->tell(Topic::Requests, &Listener::request_sent, event);
 }
 
-void CrossbarPort::tell_of(const Reply& reply) {
-  RequestEvent event = unanswered_[reply.ticket];
-  event.cycle = reply.time;
-  site_->set_now(std::max(site_->now(), reply.time));
+void CrossbarPort::tell_of_reply(uint32_t ticket, Cycle now) {
+  RequestEvent event = unanswered_[ticket];
+  event.cycle = now;
+  site_->set_now(std::max(site_->now(), now));
   site_->tell(Topic::Requests, &Listener::reply_received, event);
 }
 
-void CrossbarPort::open(Window window) {
-  if (inbox_.earliest() >= window.end) return;
-  arrivals_.pop_back();
-  arrivals_.erase(arrivals_.begin(), arrivals_.begin() + static_cast<ptrdiff_t>(received_));
-  received_ = 0;
-  inbox_.take(window, [this](const Reply& reply) {
-    tickets_.prefetch(reply.ticket);
-    arrivals_.emplace_back(reply).time =
-        next_tick(reply_link_.occupy(reply.time, reply_time_[reply.bytes / kSectorBytes]));
+void CrossbarPort::pass_replies(Window window) {
+  for (const Reply& reply : posted_) {
+    InFlight& flight = in_flight_[reply.ticket];
+    flight.source = reply.partition;
+    flight.bytes = reply.bytes;
+    flight.trip = reply.trip;
+    inbox_.post(reply.ticket, reply.time);
+  }
+  posted_.clear();
+  // The link may have held some back from the last window.
+  const ptrdiff_t waiting = last_arrival_ - next_arrival_;
+  if (next_arrival_ != arrivals_.data()) std::copy(next_arrival_, last_arrival_, arrivals_.data());
+  if (arrivals_.size() <= in_flight_.size()) arrivals_.resize(size_t{2} * in_flight_.size());
+  next_arrival_ = arrivals_.data();
+  Arrival* last = next_arrival_ + waiting;
+  Resource link = reply_link_;
+  inbox_.take(window, [&](uint32_t ticket, InFlight& reply) {
+    reply.time = next_tick(link.occupy(reply.time, reply_time_[reply.bytes / kSectorBytes]));
+    *last++ = {reply.time, ticket};
   });
-  arrivals_.push_back({.time = kNever});
+  next_posted_ = inbox_.earliest();
+  reply_link_ = link;
+  *last = {};
+  last_arrival_ = last;
 }
 
 }  // namespace fermisim::sim

@@ -6,10 +6,9 @@
 #include <vector>
 
 #include "sim/network/interconnect.h"
-#include "sim/partition/address_mapping.h"
+#include "sim/network/timing_wheel.h"
+#include "sim/partition/address_decoder.h"
 #include "sim/partition/messages.h"
-#include "sim/support/mailbox.h"
-#include "sim/support/pool.h"
 
 namespace fermisim::sim {
 
@@ -40,20 +39,25 @@ struct Transaction {
 class CrossbarPort {
  public:
   CrossbarPort(const config::Config& config, const AddressMapping& mapping, unsigned sm);
+  CrossbarPort(const CrossbarPort&) = delete;
+  CrossbarPort& operator=(const CrossbarPort&) = delete;
 
   // Write-backs and instruction fetches may overdraw, as they have buffers of their own.
-  bool has_credit() const { return tickets_.size() < credits_; }
+  bool has_credit() const { return in_flight_.size() < credits_; }
   bool has_write_credit() const { return has_credit() && written_bytes_ < write_credits_; }
   // The reply goes to `client`, with the `id` that it gave.
   void read(Transaction what, const Requester& from, Client client, uint32_t id, Cycle now) {
-    send<RequestKind::Read>(what, from, client, id, now);
+    send<RequestKind::Read>(what.line, what.words, from,
+                            {client, bytes_of(what), static_cast<uint8_t>(what.rounds), id}, now);
   }
   void write(Transaction what, const Requester& from, Client client, uint32_t id, Cycle now) {
-    send<RequestKind::Write>(what, from, client, id, now);
+    send<RequestKind::Write>(what.line, what.words, from,
+                             {client, bytes_of(what), static_cast<uint8_t>(what.rounds), id}, now);
   }
   // Only Client::Atomic gets the old values back.
   void atomic(Transaction what, const Requester& from, Client client, uint32_t id, Cycle now) {
-    send<RequestKind::Atomic>(what, from, client, id, now);
+    send<RequestKind::Atomic>(what.line, what.words, from,
+                              {client, bytes_of(what), static_cast<uint8_t>(what.rounds), id}, now);
   }
 
   // From now on the listeners at the SM's site hear of its requests and replies.
@@ -61,15 +65,22 @@ class CrossbarPort {
 
   // Between windows.
   std::vector<Request>& sent() { return sent_; }
-  void post(const Reply& reply) { inbox_.post(reply); }
-  Cycle next_posted() const { return inbox_.earliest(); }
+  void post(const Reply& reply) {
+    posted_.push_back(reply);
+    next_posted_ = std::min(next_posted_, reply.time);
+  }
+  Cycle next_posted() const { return next_posted_; }
 
   // Puts the window's replies through the link, in order.
-  void open(Window window);
-  Cycle next_arrival() const { return arrivals_[received_].time; }
+  void open(Window window) {
+    if (next_posted_ < window.end) pass_replies(window);
+  }
+  Cycle next_arrival() const { return next_arrival_->time; }
   Ticket receive() {
-    const Reply& reply = arrivals_[received_++];
-    const Ticket ticket = tickets_.take(reply.ticket);
+    const uint32_t number = next_arrival_++->ticket;
+    const InFlight& reply = in_flight_[number];
+    const Ticket ticket = in_flight_.take(number).ticket;
+    in_flight_.prefetch(next_arrival_->ticket);
     written_bytes_ -= ticket.written_bytes;
     KernelOnSm& on_sm = *ticket.on_sm;
     --on_sm.unanswered;
@@ -79,15 +90,42 @@ class CrossbarPort {
     if (ticket.is_load) count_latency(ticket, reply, counters);
     if (ticket.client == Client::Store) on_sm.last_event = std::max(on_sm.last_event, reply.time);
     if (site_ != nullptr) [[unlikely]]
-      tell_of(reply);
+      tell_of_reply(number, reply.time);
     return ticket;
   }
 
  private:
-  static unsigned bytes_of(Transaction what) { return count_sectors(sectors_of(what.words)) * kSectorBytes; }
+  // An unanswered request and, once open() has seen it, its Reply. They fill one line of the host's cache.
+  struct alignas(64) InFlight {
+    Ticket ticket;
+    Cycle time = 0;
+    uint32_t next = kNoId;
+    uint8_t source = 0;
+    uint8_t bytes = 0;
+    Trip trip{};
+  };
+
+  // A reply that has been put through the link.
+  struct Arrival {
+    Cycle time = kNever;
+    uint32_t ticket = 0;
+  };
+
+  // The small parts of a request, which pass in one of the host's registers.
+  struct Details {
+    Client client;
+    uint8_t bytes;  // of its sectors
+    uint8_t rounds;
+    uint32_t id;
+  };
+
+  static uint8_t bytes_of(Transaction what) {
+    return static_cast<uint8_t>(count_sectors(sectors_of(what.words)) * kSectorBytes);
+  }
   template <RequestKind kKind>
-  void send(const Transaction& what, const Requester& from, Client client, uint32_t id, Cycle now);
-  void count_latency(const Ticket& ticket, const Reply& reply, Counters& counters) const {
+  void send(Line line, WordMask words, const Requester& from, Details details, Cycle now);
+  void pass_replies(Window window);
+  void count_latency(const Ticket& ticket, const InFlight& reply, Counters& counters) const {
     using enum Counter;
     const Trip& trip = reply.trip;
     const Cycle whole = reply.time - ticket.sent;
@@ -105,14 +143,16 @@ class CrossbarPort {
     ticket.on_sm->histograms.memory_latency.add(whole);
   }
   void tell_of(const Request& request, Cycle now);
-  void tell_of(const Reply& reply);
+  void tell_of_reply(uint32_t ticket, Cycle now);
 
-  const AddressMapping& mapping_;
-  Site* site_ = nullptr;  // while anything listens
-  Pool<Ticket> tickets_;
+  Site* site_ = nullptr;      // while anything listens
+  Pool<InFlight> in_flight_;  // by the number of its ticket
   std::vector<Request> sent_;
-  std::vector<Reply> arrivals_{Reply{.time = kNever}};  // the last is never reached
-  size_t received_ = 0;
+  std::vector<Reply> posted_;  // that open() has yet to see, so that the SM's own host thread files them
+  Cycle next_posted_ = kNever;
+  std::vector<Arrival> arrivals_{1};
+  Arrival* next_arrival_ = arrivals_.data();
+  Arrival* last_arrival_ = arrivals_.data();  // which is never reached
   Resource request_link_;
   Resource reply_link_;
   std::array<FineTime, kSectorsPerLine + 1> request_time_{};  // by sectors of data
@@ -122,9 +162,9 @@ class CrossbarPort {
   uint32_t written_bytes_ = 0;
   uint32_t each_way_ = 0;  // what the default crossbar takes of the time that a partition gives a request
   uint16_t sm_;
-  Mailbox<Reply> inbox_;
-  PolicyName mapping_name_;
+  AddressDecoder addresses_;
   std::vector<RequestEvent> unanswered_;  // by ticket, for listeners
+  TimingWheel<InFlight> inbox_{in_flight_};
 };
 
 }  // namespace fermisim::sim

@@ -5,17 +5,27 @@
 namespace fermisim::sim {
 
 DramChannel::DramChannel(const PolicySetup& setup, const AddressMapping& mapping)
-    : mapping_(mapping),
+    : addresses_(setup.config, mapping),
       timing_(setup.config),
       scheduler_(kDramPolicy.make(setup)),
       scheduler_name_(kDramPolicy.chosen(setup.config)),
-      mapping_name_(kAddressMapping.chosen(setup.config)),
-      banks_(static_cast<uint32_t>(setup.config[config::kDramBanks])),
-      bank_use_(banks_),
+      first_ready_(dynamic_cast<FirstReady*>(scheduler_.get())),
+      bank_use_(static_cast<size_t>(setup.config[config::kDramBanks])),
+      streams_(static_cast<size_t>(setup.config[config::kDramQueue])),
       capacity_(static_cast<size_t>(setup.config[config::kDramQueue])),
       latency_(static_cast<Cycle>(setup.config[config::kDramLatency])),
       fixed_latency_(setup.config[config::kDramFixedLatency]) {
   if (setup.config[config::kDramEcc]) ecc_.emplace(setup.config);
+}
+
+void DramChannel::restart(Cycle now) {
+  timing_.restart(now * kFinePerCycle);
+  plan_decision();
+}
+
+void DramChannel::go_step_by_step() {
+  while (!streams_.heads().empty()) queue_.push_back(streams_.pop(0));
+  plan_decision();
 }
 
 void DramChannel::merge(uint32_t id, SectorMask sectors, Cycle now) {
@@ -53,29 +63,12 @@ std::optional<HeldWork> DramChannel::oldest_request() const {
   return HeldWork{since, scheduler_name_.blame("has not served a request"), HeldWork::Depth::Dram};
 }
 
-DramChannel::Served DramChannel::transfer(const DramRequest& request, unsigned bytes, Counters& counters) {
-  if (ecc_) {
-    // With a fixed latency every row counts as open.
-    if (!fixed_latency_) timing_.refresh_before(request);
-    const unsigned check_bytes =
-        ecc_->bytes_for(request, bytes, fixed_latency_ || timing_.is_open(request.stream));
-    counters[request.stream.write != 0 ? Counter::DramEccWriteBytes : Counter::DramEccReadBytes] +=
-        check_bytes;
-    bytes += check_bytes;
-  }
-  const auto at_once = [&] {
-    const FineTime start = std::max(request.arrival, timing_.free_at());
-    return DramTiming::Service{start, start, true};
-  };
-  const DramTiming::Service service = fixed_latency_ ? at_once() : timing_.serve(request, bytes);
-  counters[request.stream.write != 0 ? Counter::DramWriteBytes : Counter::DramReadBytes] += bytes;
-  ++counters[service.row_hit ? Counter::DramRowHits : Counter::DramRowMisses];
-  counters[Counter::DramTurnarounds] += service.turned_bus ? 1 : 0;
-  counters[Counter::DramQueueCycles] += (service.column - request.arrival) / kFinePerCycle;
-  const Cycle done = whole_cycles(service.done);
-  counters[Counter::DramActiveCycles] += channel_use_.leave(done);
-  counters[Counter::DramBankCycles] += bank_use_[request.stream.bank].leave(done);
-  return {done + latency_, service.row_hit, service.column / kFinePerCycle};
+unsigned DramChannel::check_bytes(const DramRequest& request, unsigned bytes, Counters& counters) {
+  // With a fixed latency every row counts as open.
+  if (!fixed_latency_) timing_.refresh_before(request);
+  const unsigned added = ecc_->bytes_for(request, bytes, fixed_latency_ || timing_.is_open(request.stream));
+  counters[request.stream.write != 0 ? Counter::DramEccWriteBytes : Counter::DramEccReadBytes] += added;
+  return added;
 }
 
 }  // namespace fermisim::sim

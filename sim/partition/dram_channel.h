@@ -6,9 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "sim/partition/address_mapping.h"
+#include "sim/partition/address_decoder.h"
 #include "sim/partition/check_bits.h"
-#include "sim/partition/dram_scheduler.h"
+#include "sim/partition/first_ready.h"
+#include "sim/partition/stream_queue.h"
 #include "sim/stats/counters.h"
 
 namespace fermisim::sim {
@@ -22,38 +23,53 @@ class DramChannel {
   };
 
   DramChannel(const PolicySetup& setup, const AddressMapping& mapping);
-  void restart(Cycle now) { timing_.restart(now * kFinePerCycle); }
+  void restart(Cycle now);
 
   // `promised` places are taken by requests that have yet to come.
-  bool is_full(size_t promised = 0) const { return queue().size() + promised >= capacity_; }
-  BankRow place_of(Line local) const {
-    const BankRow place =
-        blaming(mapping_name_, [&] { return mapping_.bank_row(ecc_ ? ecc_->spread(local) : local); });
-    if (place.bank >= banks_) mapping_name_.refuse("chose a bank that the channel does not have");
-    return place;
-  }
+  bool is_full(size_t promised = 0) const { return waiting_ + promised >= capacity_; }
+  BankRow place_of(Line local) const { return addresses_.bank_row(ecc_ ? ecc_->spread(local) : local); }
   // `id` is the caller's.
   DramRequest request(uint32_t id, Line line, Line local, bool write, const Origin& origin, Cycle now) const {
-    const BankRow place = place_of(local);
-    return {
-        now * kFinePerCycle, {place.row, static_cast<uint16_t>(place.bank), write}, id, origin, line, local};
+    return {now * kFinePerCycle, stream_of(local, write), id, origin, line, local};
   }
-  // Requests come in order of time.
-  void enqueue(const DramRequest& request) {
-    queue_.push_back(request);
-    channel_use_.arrive(request.arrival);
-    bank_use_[request.stream.bank].arrive(request.arrival);
-  }
-
-  Cycle next_decision() const { return queue_.empty() ? kNever : decision_time() / kFinePerCycle; }
-  // Takes from the queue the request that is to be transferred next.
-  DramRequest take_next() { return take(pick(decision_time())); }
   // `bytes` are those of its data, to which ECC adds check bits.
   Served transfer(const DramRequest& request, unsigned bytes, Counters& counters);
 
-  // The same for a scheduler that may leave the channel idle, until a time of its choice or until it is
-  // woken.
-  Cycle next_decision_after_idling() const { return std::max(next_decision(), idle_until_); }
+  // With the default scheduler, and while nobody else looks at the queue, it is kept by stream. Requests come
+  // in order of time, with ids below the queue's capacity.
+  [[gnu::always_inline]] void add_to_stream(uint32_t id, Line line, Line local, bool write,
+                                            const Origin& origin, Cycle now) {
+    // Field by field: a copy of a record that has just been put together stalls the host.
+    streams_[id].origin = origin;
+    streams_[id].line = line;
+    streams_[id].local = local;
+    streams_[id].sectors = 0;
+    const DramStream stream = stream_of(local, write);
+    streams_.push(id, stream, now * kFinePerCycle);
+    note_arrival(stream, now * kFinePerCycle);
+    if (waiting_ == 1) plan_decision();
+  }
+  Cycle next_decision() const { return next_decision_; }
+  // Takes the next request from the queue, and calls serve(request), which must transfer() it.
+  void serve_next(auto serve) {
+    const auto heads = streams_.heads();
+    const size_t index = first_ready_->choose(heads, timing_, std::max(timing_.free_at(), heads[0].arrival));
+    DramRequest& request = streams_.pop(index);
+    --waiting_;
+    serve(request);
+    plan_decision();
+  }
+
+  // From now on it is one list, for any scheduler. That may leave the channel idle, until a time of its
+  // choice or until it is woken.
+  void go_step_by_step();
+  void enqueue(const DramRequest& request) {
+    queue_.push_back(request);
+    note_arrival(request.stream, request.arrival);
+  }
+  Cycle next_decision_after_idling() const {
+    return queue_.empty() ? kNever : std::max(decision_time() / kFinePerCycle, idle_until_);
+  }
   std::optional<DramRequest> take_next_or_idle();
   void wake(Cycle now) { idle_until_ = std::min(idle_until_, now); }
   // Another request waits for this one, which now reads these sectors. It need not be in the queue yet.
@@ -77,6 +93,21 @@ class DramChannel {
     uint32_t waiting = 0;
   };
 
+  DramStream stream_of(Line local, bool write) const {
+    const BankRow place = place_of(local);
+    return {place.row, static_cast<uint16_t>(place.bank), write};
+  }
+  void note_arrival(DramStream stream, FineTime arrival) {
+    ++waiting_;
+    channel_use_.arrive(arrival);
+    bank_use_[stream.bank].arrive(arrival);
+  }
+  void plan_decision() {
+    const auto heads = streams_.heads();
+    next_decision_ = heads.empty() ? kNever : std::max(timing_.free_at(), heads[0].arrival) / kFinePerCycle;
+  }
+  unsigned check_bytes(const DramRequest& request, unsigned bytes, Counters& counters);
+
   std::span<const DramRequest> queue() const {
     return {queue_.begin() + static_cast<ptrdiff_t>(front_), queue_.end()};
   }
@@ -91,6 +122,7 @@ class DramChannel {
     const auto front = queue_.begin() + static_cast<ptrdiff_t>(front_);
     const auto chosen = front + static_cast<ptrdiff_t>(index);
     const DramRequest request = *chosen;
+    --waiting_;
     std::move_backward(front, chosen, chosen + 1);
     if (++front_ == queue_.size() || front_ == capacity_) {
       queue_.erase(queue_.begin(), front + 1);
@@ -99,16 +131,18 @@ class DramChannel {
     return request;
   }
 
-  const AddressMapping& mapping_;
+  AddressDecoder addresses_;
   DramTiming timing_;
   std::optional<CheckBits> ecc_;
   std::unique_ptr<DramScheduler> scheduler_;
   PolicyName scheduler_name_;
-  PolicyName mapping_name_;
-  uint32_t banks_;
+  FirstReady* first_ready_;  // the scheduler, if it is that
   Use channel_use_;
   std::vector<Use> bank_use_;
-  std::vector<DramRequest> queue_;  // from front_; empty if none waits
+  size_t waiting_ = 0;
+  StreamQueue streams_;  // the queue, until it goes step by step
+  Cycle next_decision_ = kNever;
+  std::vector<DramRequest> queue_;  // step by step, from front_; empty if none waits
   size_t front_ = 0;
   size_t capacity_;
   Cycle latency_;
@@ -117,5 +151,23 @@ class DramChannel {
   uint64_t passed_over_ = 0;  // choices in a row that were not the oldest request
   bool fixed_latency_;
 };
+
+inline DramChannel::Served DramChannel::transfer(const DramRequest& request, unsigned bytes,
+                                                 Counters& counters) {
+  if (ecc_) bytes += check_bytes(request, bytes, counters);
+  const auto at_once = [&] {
+    const FineTime start = std::max(request.arrival, timing_.free_at());
+    return DramTiming::Service{start, start, true};
+  };
+  const DramTiming::Service service = fixed_latency_ ? at_once() : timing_.serve(request, bytes);
+  counters[request.stream.write != 0 ? Counter::DramWriteBytes : Counter::DramReadBytes] += bytes;
+  ++counters[service.row_hit ? Counter::DramRowHits : Counter::DramRowMisses];
+  counters[Counter::DramTurnarounds] += service.turned_bus ? 1 : 0;
+  counters[Counter::DramQueueCycles] += (service.column - request.arrival) / kFinePerCycle;
+  const Cycle done = whole_cycles(service.done);
+  counters[Counter::DramActiveCycles] += channel_use_.leave(done);
+  counters[Counter::DramBankCycles] += bank_use_[request.stream.bank].leave(done);
+  return {done + latency_, service.row_hit, service.column / kFinePerCycle};
+}
 
 }  // namespace fermisim::sim

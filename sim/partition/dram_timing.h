@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "sim/support/origin.h"
@@ -55,10 +56,15 @@ class DramTiming {
   bool is_open(const DramStream& stream) const { return banks_[stream.bank].row == stream.row; }
   // When the request's first column command could go, if it were served next.
   FineTime column_time(const DramRequest& request) const {
-    const FineTime bus =
-        std::max(next_column_[request.stream.write], group_column_[group_of_[request.stream.bank]]);
-    if (is_open(request.stream)) return std::max(bus, request.arrival);
-    return std::max(bus, activate_time(request) + trcd_);
+    return column_time(request.stream, request.arrival);
+  }
+  FineTime column_time(const DramStream& stream, FineTime arrival) const {
+    // Without a branch, which the host would have to guess for each request that a scheduler looks at.
+    const FineTime if_closed = -FineTime{!is_open(stream)};
+    const FineTime row = std::max(arrival, (activate_time(stream, arrival) + trcd_) & if_closed);
+    const FineTime turn = next_column_[stream.write];
+    const FineTime group = group_column_[group_of_[stream.bank]];
+    return std::max(row, std::max(turn, group));
   }
   // Whether the stream's bank group is still at work on earlier bursts.
   bool is_group_busy(const DramStream& stream, FineTime now) const {
@@ -79,16 +85,17 @@ class DramTiming {
 
  private:
   static constexpr uint32_t kClosed = ~uint32_t{0};
+  static constexpr unsigned kByteTimeBytes = 1024;
 
   struct Bank {
     uint32_t row = kClosed;
     FineTime precharge = 0;  // the earliest; for a closed bank, the earliest activate
+    FineTime closing = 0;    // tRP if a row is open
   };
 
-  FineTime activate_time(const DramRequest& request) const {
-    const Bank& bank = banks_[request.stream.bank];
-    return std::max(std::max(bank.precharge, request.arrival) + (bank.row == kClosed ? 0 : trp_),
-                    next_activate_);
+  FineTime activate_time(const DramStream& stream, FineTime arrival) const {
+    const Bank& bank = banks_[stream.bank];
+    return std::max(std::max(bank.precharge, arrival) + bank.closing, next_activate_);
   }
   void refresh(FineTime due);
 
@@ -104,5 +111,43 @@ class DramTiming {
   FineTime next_refresh_ = 0;
   uint16_t writing_ = 0;
 };
+
+inline DramTiming::Service DramTiming::serve(const DramRequest& request, unsigned bytes) {
+  const DramStream stream = request.stream;
+  FineTime column = column_time(request);
+  if (column >= next_refresh_) [[unlikely]] {
+    refresh(column);
+    column = column_time(request);
+  }
+  Service service{.column = column, .row_hit = is_open(stream), .turned_bus = stream.write != writing_};
+  Bank& bank = banks_[stream.bank];
+  if (!service.row_hit) {
+    const FineTime activate = activate_time(stream, request.arrival);
+    bank = {stream.row, activate + tras_, trp_};
+    next_activate_ = activate + trrd_;
+  }
+
+  // Small requests for one row can go side by side, on different subchannels.
+  const FineTime least = std::exchange(last_, stream) == stream ? shared_tccd_ : tccd_;
+  const FineTime on_bus = std::max(bytes * byte_time_ / kByteTimeBytes, least);
+  const FineTime columns_end = service.column + on_bus;
+  // The bursts of one group leave gaps, which those of another can fill. Here the gaps are put at the end.
+  if (group_slowdown_ > 1) {
+    group_column_[group_of_[stream.bank]] =
+        service.column +
+        static_cast<int64_t>(static_cast<double>(static_cast<int64_t>(on_bus)) * group_slowdown_);
+  }
+  writing_ = stream.write;
+  if (stream.write != 0) {
+    service.done = columns_end + wl_;
+    next_column_ = {service.done + twtr_, columns_end};
+    bank.precharge = std::max(bank.precharge, service.done + twr_);
+  } else {
+    service.done = columns_end + cl_;
+    next_column_ = {columns_end, std::max(service.done + trtw_, columns_end + wl_) - wl_};
+    bank.precharge = std::max(bank.precharge, columns_end);
+  }
+  return service;
+}
 
 }  // namespace fermisim::sim

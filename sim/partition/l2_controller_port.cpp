@@ -112,12 +112,12 @@ std::optional<AccessResult> L2ControllerPort::blockage(const CacheRequest& reque
 }
 
 bool L2ControllerPort::is_here(Line line) const {
-  return line != kNoLine && partition_.mapping_.locate(line).partition == partition_.site_.index();
+  return line != kNoLine && partition_.addresses_.locate(line).partition == partition_.site_.index();
 }
 
 uint32_t L2ControllerPort::way_of(Line line) const {
   if (tags_.size() == 0 || !is_here(line)) return kAbsent;
-  return tags_.find(tags_.set_of(partition_.mapping_.locate(line).local), line);
+  return tags_.find(tags_.set_of(partition_.addresses_.locate(line).local), line);
 }
 
 // Where the state of the request's line is, if anywhere. Only reads wait at an MSHR.
@@ -201,7 +201,7 @@ void L2ControllerPort::send_back(const Partition::LineState& state, Line line, c
 // A read of the whole line that no SM waits for. It has no kernel if none is running here.
 Request L2ControllerPort::request_for(Line line, const Origin& origin) const {
   Request request{
-      .origin = origin, .line = line, .local = partition_.mapping_.locate(line).local, .words = kAllWords};
+      .origin = origin, .line = line, .local = partition_.addresses_.locate(line).local, .words = kAllWords};
   if (!running_ || kernels_.empty()) return request;
   const auto own = kernels_.find(origin.kernel);
   request.kernel = own != kernels_.end() ? own->second : kernels_.rbegin()->second;
@@ -253,7 +253,7 @@ bool L2ControllerPort::contains(Line line) const {
 }
 
 uint32_t L2ControllerPort::set_of(Line line) const {
-  return tags_.size() == 0 ? 0 : tags_.set_of(partition_.mapping_.locate(line).local) / tags_.ways();
+  return tags_.size() == 0 ? 0 : tags_.set_of(partition_.addresses_.locate(line).local) / tags_.ways();
 }
 
 bool L2ControllerPort::prefetch(Line line, const Origin& origin, Allocation allocation) {

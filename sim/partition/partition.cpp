@@ -42,7 +42,7 @@ const config::Rule kControllersLines{[](const config::Config& config) {
 
 Partition::Partition(const PolicySetup& setup, const AddressMapping& mapping, Cycle each_way)
     : site_(*setup.site),
-      mapping_(mapping),
+      addresses_(setup.config, mapping),
       resized_(resized_tags(setup)),
       tags_(setup, resized_ ? CacheShape{} : slice_shape(setup.config)),
       not_kept_(resized_ ? resized_->positions() : tags_.size()),
@@ -81,6 +81,7 @@ void Partition::begin_run(Cycle now, std::span<Observer* const> observers) {
 void Partition::connect(std::span<Observer* const> observers) {
   stepwise_ = stepwise_ || site_.has_listeners(Topic::Requests) || site_.has_listeners(Topic::Dram) ||
               site_.chip().least_latency() != kNever;
+  if (stepwise_) dram_.go_step_by_step();
   if (observers.empty() && !site_.has_listeners(Topic::Caches)) return events_.watch({}, 0);
   const auto tell = [this, observers](CacheEvent event) {
     event.warp = 0;
@@ -90,31 +91,6 @@ void Partition::connect(std::span<Observer* const> observers) {
     for (Observer* observer : observers) observer->cache_event(event);
   };
   events_.watch(tell, not_kept_);
-}
-
-// The SMs have pushed this state out of the host's cache since the last window, and fetching it for all
-// requests at once is several times quicker than missing on each in turn.
-void Partition::prefetch_sets(Window window) {
-  const std::vector<Request>& posted = inbox_.posted();
-  if (sets_.size() < posted.size()) sets_.resize(posted.size());
-  if (tags_.size() == 0) return;
-  constexpr uint32_t kMostWays = 16;
-  constexpr uint32_t kStatesPerHostLine = 64 / sizeof(LineState);
-  const uint32_t ways = std::min(tags_.ways(), kMostWays);
-  for (size_t i = 0; i < posted.size(); ++i) {
-    if (posted[i].time >= window.end) continue;
-    const uint32_t set = sets_[i] = tags_.set_of(posted[i].local);
-    tags_.prefetch(set);
-    for (uint32_t way = 0; way < ways; way += kStatesPerHostLine) __builtin_prefetch(&states_[set + way]);
-  }
-}
-
-void Partition::run(Window window) {
-  if (stepwise_) return run_steps(window);
-  prefetch_sets(window);
-  const Request* const first = inbox_.posted().data();
-  inbox_.take(window, [&](const Request& request) { handle(request, sets_[&request - first]); });
-  catch_up(window.end);
 }
 
 // What DRAM and the policies' alarms do before this cycle, in order of time.
@@ -159,7 +135,7 @@ void Partition::fetch_whole_line(const Request& request, uint32_t position, Sect
   for (uint32_t part = 0; part < parts; ++part) {
     Request ahead = request;
     ahead.line += part - request.line % parts;
-    const Location location = mapping_.locate(ahead.line);
+    const Location location = addresses_.locate(ahead.line);
     if (location.partition != site_.index()) continue;  // under a mapping that splits lines
     ahead.local = location.local;
     const uint32_t its = ahead.line == request.line ? position : resized_->position_of(ahead.line);
@@ -179,6 +155,20 @@ void Partition::fetch_whole_line(const Request& request, uint32_t position, Sect
   replies_.emplace_back() = waiter.reply;
 }
 
+inline bool Partition::awaits_dram(const LineState& state, SectorMask sectors) {
+  return state.fill != kNoId && (transfers_[state.fill].sectors & sectors) != 0;
+}
+
+[[gnu::always_inline]] inline void Partition::finish_read(const Request& request, SectorMask sectors,
+                                                          LineState& state) {
+  if (awaits_dram(state, sectors))
+    return waiters_.append(transfers_[state.fill].waiters, {reply_to(request, now_)});
+  Reply& reply = replies_.emplace_back();
+  const Cycle ready = std::max(now_, state.ready);
+  reply = reply_to(request, ready + latency_);
+  reply.trip.dram_service = state.has_atomics ? 0 : static_cast<uint32_t>(ready - now_);
+}
+
 [[gnu::always_inline]] inline void Partition::finish(const Request& request, SectorMask sectors,
                                                      uint32_t position, SectorMask missing) {
   Counters& counters = request.kernel->counters;
@@ -195,18 +185,10 @@ void Partition::fetch_whole_line(const Request& request, uint32_t position, Sect
     counters[L2ReadHits] += count_sectors(sectors & ~missing);
     if ((state.prefetched & sectors) != 0) [[unlikely]]
       count_prefetches(sectors, state, counters);
-    Waiter waiter{reply_to(request, now_)};
-    if (request.kind == RequestKind::Atomic) {
-      waiter = time_atomic(request, waiter);
-      state.dirty |= request.words;
-      state.has_atomics = true;
-    }
-    if (state.fill != kNoId && (transfers_[state.fill].sectors & sectors) != 0) {
-      waiters_.append(transfers_[state.fill].waiters, waiter);
+    if (request.kind == RequestKind::Read) {
+      finish_read(request, sectors, state);
     } else {
-      if (state.ready > now_ && !state.has_atomics)
-        waiter.reply.trip.dram_service = static_cast<uint32_t>(state.ready - now_);
-      answer(waiter, state.ready);
+      finish_atomic(request, sectors, state);
     }
     events_.read(missing == 0, request.line, request.origin, now_);
   }
@@ -218,21 +200,26 @@ void Partition::fetch_whole_line(const Request& request, uint32_t position, Sect
 }
 
 // The line's position, after making room for it in its set if need be.
-[[gnu::always_inline]] inline uint32_t Partition::allocate(const Request& request, uint32_t set) {
-  const CacheAccess access{request.origin, request.line, now_};
+[[gnu::always_inline]] inline uint32_t Partition::allocate(const Request& request, Guess guess) {
+  const Cycle now = now_;
+  const auto access = [&] { return CacheAccess{request.origin, request.line, now}; };
   if (tags_.size() == 0)
-    return resized_ ? allocate_resized(access, request.local, sectors_of(request.words), &request)
+    return resized_ ? allocate_resized(access(), request.local, sectors_of(request.words), &request)
                     : not_kept_;
-  uint32_t position = tags_.find(set, request.line);
+  uint32_t position =
+      tags_.line_at(guess.position) == request.line ? guess.position : tags_.find(guess.set, request.line);
   if (position != TagArray::kAbsent) {
-    tags_.touch(position, access);
+    tags_.touch(position, access());
     return position;
   }
-  position = tags_.choose_victim(set, access);
+  position = tags_.choose_victim(guess.set, access());
   events_.replaced(position, tags_.line_at(position), request.origin, now_);
-  const LineState evicted = std::exchange(states_[position], {});
-  if (evicted.dirty != 0) write_back(evicted, tags_.line_at(position), request);
-  tags_.put(position, access);
+  if (states_[position].dirty != 0) {
+    write_back(std::exchange(states_[position], {}), tags_.line_at(position), request);
+  } else {
+    states_[position] = {};
+  }
+  tags_.put(position, access());
   return position;
 }
 
@@ -243,13 +230,44 @@ void Partition::count_prefetches(SectorMask read, LineState& state, Counters& co
   if (state.fill != kNoId || state.ready > now_) counters[L2PrefetchesLate] += count_sectors(useful);
 }
 
-void Partition::handle(const Request& request, uint32_t set) {
+[[gnu::always_inline]] inline void Partition::handle(const Request& request, Guess guess) {
   const SectorMask sectors = sectors_of(request.words);
   now_ = slice_.occupy(std::max(request.time, now_), slice_time(request, sectors));
   catch_up(now_);
   site_.set_now(now_);
-  const uint32_t position = allocate(request, set);
+  const uint32_t position = allocate(request, guess);
   finish(request, sectors, position, fetch_missing(request, sectors, position));
+}
+
+// The SMs have pushed the tags and the lines' states out of the host's cache since the last window, and
+// fetching them for all requests at once is several times quicker than missing on each in turn.
+void Partition::look_ahead(Window window) {
+  const std::span<const Request> posted = inbox_.posted();
+  if (guesses_.size() < posted.size()) guesses_.resize(posted.size());
+  if (tags_.size() == 0) return;
+  Guess* guess = guesses_.data();
+  for (const Request& request : posted) {
+    if (request.time < window.end) tags_.prefetch(guess->set = tags_.set_of(request.local));
+    ++guess;
+  }
+  guess = guesses_.data();
+  for (const Request& request : posted) {
+    guess->position = tags_.guess_position(guess->set, request.line);
+    const LineState& state = states_[guess++->position];
+    __builtin_prefetch(&state.ready);
+    __builtin_prefetch(&state.has_atomics);
+  }
+}
+
+void Partition::run(Window window) {
+  if (stepwise_) return run_steps(window);
+  if (inbox_.earliest() < window.end) {
+    look_ahead(window);
+    const Request* const first = inbox_.posted().data();
+    inbox_.take(window,
+                [this, first](const Request& request) { handle(request, guesses_[&request - first]); });
+  }
+  catch_up(window.end);
 }
 
 // These three are handle() in parts, for running step by step.
@@ -271,7 +289,8 @@ void Partition::end_stall() {
 }
 
 uint32_t Partition::allocate(const Request& request) {
-  return allocate(request, tags_.size() != 0 ? tags_.set_of(request.local) : 0);
+  const uint32_t set = tags_.size() != 0 ? tags_.set_of(request.local) : 0;
+  return allocate(request, {set, set});
 }
 
 // Without a cause, what it evicts takes no time.
@@ -344,7 +363,7 @@ void Partition::write_line(const LineState& state, Line line, const Request& cau
   const SectorMask dirty = sectors_of(state.dirty);
   if (dirty == 0 || perfect_) return;
   Counters& counters = cause.kernel->counters;
-  const Line local = mapping_.locate(line).local;
+  const Line local = addresses_.locate(line).local;
   Origin origin = cause.origin;
   origin.cause = Cause::WriteBack;
   if (const auto partial = static_cast<SectorMask>(dirty & ~state.valid); partial != 0 && !masked_writes_) {
@@ -355,8 +374,8 @@ void Partition::write_line(const LineState& state, Line line, const Request& cau
   send_to_dram({cause.kernel, TagArray::kAbsent, dirty, {}}, line, local, true, origin);
 }
 
-uint32_t Partition::send_to_dram(const Transfer& transfer, Line line, Line local, bool write,
-                                 const Origin& origin) {
+[[gnu::always_inline]] inline uint32_t Partition::send_to_dram(const Transfer& transfer, Line line,
+                                                               Line local, bool write, const Origin& origin) {
   if (dram_.is_full() && !stepwise_) {
     // Nothing else can enter the queue meanwhile, so DRAM may run ahead of the window to free a place.
     const Cycle stalled = std::exchange(now_, std::max(now_, dram_.next_decision()));
@@ -369,19 +388,24 @@ uint32_t Partition::send_to_dram(const Transfer& transfer, Line line, Line local
   if (stepwise_) [[unlikely]] {
     outgoing_.push_back(dram_.request(id, line, local, write, origin, now_));
   } else {
-    dram_.enqueue(dram_.request(id, line, local, write, origin, now_));
+    dram_.add_to_stream(id, line, local, write, origin, now_);
   }
   return id;
 }
 
-[[gnu::flatten]] void Partition::serve_dram() {
+[[gnu::flatten, gnu::noinline]] void Partition::serve_dram() {
   site_.set_now(std::max(site_.now(), dram_.next_decision()));
-  DramRequest request = dram_.take_next();
-  const Transfer& transfer = transfers_[request.id];
-  request.sectors = transfer.sectors;
-  const unsigned bytes = count_sectors(transfer.sectors) * kSectorBytes;
-  const DramChannel::Served served = dram_.transfer(request, bytes, transfer.kernel->counters);
-  complete(request.id, served.data, served.column);
+  dram_.serve_next([this](DramRequest& request) {
+    const Transfer& transfer = transfers_[request.id];
+    if (transfer.position != TagArray::kAbsent) {
+      __builtin_prefetch(&states_[transfer.position]);
+      waiters_.prefetch(transfer.waiters);
+    }
+    request.sectors = transfer.sectors;
+    const unsigned bytes = count_sectors(transfer.sectors) * kSectorBytes;
+    const DramChannel::Served served = dram_.transfer(request, bytes, transfer.kernel->counters);
+    complete(request.id, served.data, served.column);
+  });
 }
 
 // The transfer is over, and a read's data is in the L2 at cycle `data`. It left the queue at `column`.
@@ -406,15 +430,21 @@ void Partition::complete(uint32_t id, Cycle data, Cycle column) {
 
 // The unit is pipelined over sectors of different lines, but an operation on a word must wait for the one
 // before it.
-Partition::Waiter Partition::time_atomic(const Request& request, Waiter waiter) {
-  const uint32_t sectors = count_sectors(sectors_of(request.words));
-  const uint32_t in_unit = (request.rounds - 1U) * kSectorsPerLine + sectors;
+void Partition::finish_atomic(const Request& request, SectorMask sectors, LineState& state) {
+  Waiter waiter{reply_to(request, now_)};
+  const uint32_t in_unit = (request.rounds - 1U) * kSectorsPerLine + count_sectors(sectors);
   const FineTime busy = FineTime{in_unit} * atomic_interval_ * kFinePerCycle / kSectorsPerLine;
   waiter.reply.time = atomic_unit_.occupy(waiter.reply.time, busy);
   waiter.atomic_cycles = request.rounds * atomic_interval_;
-  request.kernel->counters[L2Atomics] += sectors;
+  request.kernel->counters[L2Atomics] += count_sectors(sectors);
   request.kernel->counters[L2AtomicCycles] += atomic_unit_.free_at() - waiter.reply.time;
-  return waiter;
+  state.dirty |= request.words;
+  state.has_atomics = true;
+  if (awaits_dram(state, sectors)) {
+    waiters_.append(transfers_[state.fill].waiters, waiter);
+  } else {
+    answer(waiter, state.ready);
+  }
 }
 
 uint32_t Partition::allocate_at_once(Line line, Line local) {
@@ -466,7 +496,7 @@ void Partition::invalidate_range(Line first, Line last) {
     const Line line = line_at(position);
     if (line < first || line > last) continue;
     if (resized_) {
-      resized_->remove(line, mapping_.locate(line).local);
+      resized_->remove(line, addresses_.locate(line).local);
     } else {
       tags_.remove(position);
     }

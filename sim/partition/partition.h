@@ -91,17 +91,26 @@ class alignas(64) Partition {
     size_t transfers = 0;
   };
 
+  // A request's set, and the position that look_ahead() expects its line to have.
+  struct Guess {
+    uint32_t set = 0;
+    uint32_t position = 0;
+  };
+
   // Whether sectors remain in the L2 once they are written back.
   enum class Written : uint8_t { Stay, Leave };
 
-  void prefetch_sets(Window window);
-  void handle(const Request& request, uint32_t set);
+  void look_ahead(Window window);
+  void handle(const Request& request, Guess guess);
   void catch_up(Cycle until);
   FineTime slice_time(const Request& request, SectorMask sectors) const;
   uint32_t allocate(const Request& request);
-  uint32_t allocate(const Request& request, uint32_t set);
+  uint32_t allocate(const Request& request, Guess guess);
   SectorMask fetch_missing(const Request& request, SectorMask sectors, uint32_t position);
   void finish(const Request& request, SectorMask sectors, uint32_t position, SectorMask missing);
+  void finish_read(const Request& request, SectorMask sectors, LineState& state);
+  void finish_atomic(const Request& request, SectorMask sectors, LineState& state);
+  bool awaits_dram(const LineState& state, SectorMask sectors);
   void fetch(const Request& request, uint32_t position, SectorMask sectors);
   void fetch_whole_line(const Request& request, uint32_t position, SectorMask missing);
   uint32_t allocate_resized(const CacheAccess& access, Line local, SectorMask sectors, const Request* cause);
@@ -116,7 +125,6 @@ class alignas(64) Partition {
   void complete(uint32_t id, Cycle data, Cycle column);
   void answer(Waiter waiter, Cycle& line_ready);
   void count_prefetches(SectorMask read, LineState& state, Counters& counters);
-  Waiter time_atomic(const Request& request, Waiter waiter);
 
   // Step by step.
   Cycle next_step() const;
@@ -138,9 +146,9 @@ class alignas(64) Partition {
   Site& site_;
   bool stepwise_ = false;
   Mailbox<Request> inbox_;
-  std::vector<uint32_t> sets_;  // of the posted requests that fall in this window
+  std::vector<Guess> guesses_;  // of the posted requests that fall in this window
   std::vector<Reply> replies_;
-  const AddressMapping& mapping_;
+  AddressDecoder addresses_;
   std::unique_ptr<ResizedTags>
       resized_;  // in place of tags_, which is then empty, unless lines are 128 bytes
   TagArray tags_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "sim/support/units.h"
@@ -34,53 +35,70 @@ class Mailbox {
   template <typename Visit>
   void take(Window window, Visit visit) {
     if (earliest_ >= window.end) return;
-    // A bucket sort: a comparison sort costs the host several mispredicted branches for each message.
-    constexpr size_t kTicks = kLongestWindow / kTick;
-    std::array<uint64_t, kTicks / 64> used{};
-    next_.resize(messages_.size());
-    bool any_later = false;
-    for (auto i = static_cast<uint32_t>(messages_.size()); i-- > 0;) {
-      if (messages_[i].time >= window.end) {
-        any_later = true;
-        continue;
-      }
-      const Cycle tick = (messages_[i].time - window.start) / kTick;
-      uint32_t* link = &first_[tick];
-      uint32_t later = (used[tick / 64] >> tick % 64 & 1) != 0 ? *link : kEnd;
-      for (; later != kEnd && messages_[later].source() < messages_[i].source(); later = *link)
-        link = &next_[later];
-      next_[i] = later;
-      *link = i;
-      used[tick / 64] |= uint64_t{1} << tick % 64;
-    }
-    for (size_t word = 0; word < used.size(); ++word) {
-      for_each_bit(used[word], [&](unsigned bit) {
-        for (uint32_t i = first_[word * 64 + bit]; i != kEnd; i = next_[i]) visit(messages_[i]);
+    const auto ticks = static_cast<size_t>((window.end - window.start + kTick - 1) / kTick);
+    Buckets buckets;
+    fill(buckets, ticks, window);
+    const Message* const messages = messages_.data();
+    const Link* const next = next_.data();
+    for (size_t word = 0; word * 64 < ticks; ++word) {
+      for_each_bit(buckets.used[word], [&](unsigned bit) {
+        Link link = buckets.first[word * 64 + bit];
+        do visit(messages[index_of(link)]);
+        while ((link = next[index_of(link)]) != kEnd);
       });
     }
-    if (!any_later) messages_.clear();
-    keep_from(window.end);
+    keep(buckets.first[kLater]);
   }
 
  private:
-  static constexpr uint32_t kEnd = ~uint32_t{0};
+  // Names a message by its source and then its index, so that links compare as their messages are ordered.
+  using Link = uint64_t;
+  static constexpr Link kEnd = ~Link{0};
+  static uint32_t index_of(Link link) { return static_cast<uint32_t>(link); }
 
-  void keep_from(Cycle end) {
-    size_t kept = 0;
-    earliest_ = kNever;
-    for (const Message& message : messages_) {
-      const bool later = message.time >= end;
-      earliest_ = std::min(earliest_, later ? message.time : kNever);
-      messages_[kept] = message;
-      kept += later ? 1 : 0;
+  // A list for each tick of the window, and one for the messages that lie beyond it. A comparison sort would
+  // cost the host several mispredicted branches for each message.
+  static constexpr size_t kLater = kLongestWindow / kTick;
+  struct Buckets {
+    std::array<Link, kLater + 1> first;
+    std::array<uint64_t, kLater / 64 + 1> used{};
+  };
+
+  // Most messages are posted in order of source. So, going backwards, nearly each belongs at its list's head.
+  void fill(Buckets& buckets, size_t ticks, Window window) {
+    std::fill_n(buckets.first.begin(), ticks, kEnd);
+    buckets.first[kLater] = kEnd;
+    if (next_.size() < messages_.size()) next_.resize(2 * messages_.size());
+    const Message* const messages = messages_.data();
+    Link* const next = next_.data();
+    for (size_t index = messages_.size(); index-- > 0;) {
+      const Message& message = messages[index];
+      const uint64_t if_due = -uint64_t{message.time < window.end};  // a mask, as a branch would be a guess
+      const size_t bucket = kLater ^ ((kLater ^ (message.time - window.start) / kTick) & if_due);
+      const Link link = (Link{message.source()} << 32 & if_due) | index;
+      Link* place = &buckets.first[bucket];
+      while (*place < link) [[unlikely]]
+        place = &next[index_of(*place)];
+      next[index] = std::exchange(*place, link);
+      buckets.used[bucket / 64] |= uint64_t{1} << bucket % 64;
     }
-    messages_.resize(kept);
+  }
+
+  // Drops all but the messages of this list, which is in order of posting.
+  void keep(Link link) {
+    auto kept = messages_.begin();
+    Cycle earliest = kNever;
+    for (; link != kEnd; link = next_[link]) {
+      earliest = std::min(earliest, messages_[link].time);
+      *kept++ = messages_[link];
+    }
+    messages_.erase(kept, messages_.end());
+    earliest_ = earliest;
   }
 
   std::vector<Message> messages_;
   Cycle earliest_ = kNever;
-  std::vector<uint32_t> next_;
-  std::array<uint32_t, kLongestWindow / kTick> first_{};
+  std::vector<Link> next_;  // by index
 };
 
 }  // namespace fermisim::sim

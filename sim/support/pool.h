@@ -14,12 +14,15 @@ template <typename Record>
 class Pool {
  public:
   [[gnu::always_inline]] uint32_t add(const Record& record) {
-    if (size_ == ids_.size()) [[unlikely]]
+    if (size_ == capacity_) [[unlikely]]
       return grow(Record(record));
     const uint32_t id = ids_[size_++];
     records_[id] = record;
     return id;
   }
+
+  // The same for a caller that will set every field. The record holds whatever it did last.
+  [[gnu::always_inline]] uint32_t add_unset() { return size_ != capacity_ ? ids_[size_++] : grow(); }
 
   Record take(uint32_t id) {
     ids_[--size_] = id;
@@ -32,17 +35,21 @@ class Pool {
   void prefetch(uint32_t id) const { __builtin_prefetch(&records_[id]); }
 
  private:
-  [[gnu::cold, gnu::noinline]] uint32_t grow(Record record) {
+  [[gnu::cold, gnu::noinline]] uint32_t grow(Record&& record) {
     records_.push_back(std::move(record));
     ids_.push_back(size_);
+    ++capacity_;
     return size_++;
   }
+
+  [[gnu::cold, gnu::noinline]] uint32_t grow() { return grow(Record{}); }
 
   std::vector<Record> records_;
   // From `size_` on, the free ones. They lie apart from the records, which the host then need not fetch to
   // add one.
   std::vector<uint32_t> ids_;
   uint32_t size_ = 0;
+  uint32_t capacity_ = 0;
 };
 
 // Many first-in, first-out lists that share their storage: who waits for each line in flight.
@@ -58,6 +65,11 @@ class WaitLists {
     const uint32_t id = links_.add({waiter, kNoId});
     (list.first == kNoId ? list.first : links_[list.last].next) = id;
     list.last = id;
+  }
+
+  // Its first waiter, into the host's cache.
+  void prefetch(List list) const {
+    if (list.first != kNoId) links_.prefetch(list.first);
   }
 
   // Calls visit(waiter) for each, and frees the list.

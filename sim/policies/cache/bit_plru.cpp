@@ -1,7 +1,7 @@
 // Pseudo-LRU with one bit for each way. A use sets the way's bit, and when that leaves none clear, it clears
 // all the others. The victim is the first way whose bit is clear. This is what Fermi's L1 does: with five
 // lines that take turns in a set of four ways, every second miss evicts the same way, and the other three go
-// in turn, as Mei and Chu saw.
+// in turn, as Mei and Chu saw. For up to 16 ways a cache runs the same from packed_replacement.h.
 #include <vector>
 
 #include "sim/policies/cache/by_position.h"

@@ -1,14 +1,12 @@
-// The L1's hash as measured on a GTX 470 (Nugteren et al., HPCA 2014): bits 0 to 4 of the line's address,
-// exclusive-or its bits 6, 7, 8, 10 and 12, and for 64 sets bit 5. That yields only six bits, so in a larger
-// cache a column of a matrix would still find only 64 sets. Such a cache takes a wider hash.
+// The L1's hash as measured on a GTX 470. That yields only six bits, so in a larger cache a column of a
+// matrix would still find only 64 sets. Such a cache takes a wider hash.
 #include <array>
 
 #include "sim/cache/replacement.h"
+#include "sim/cache/set_hashes.h"
 
 namespace fermisim::sim {
 namespace {
-
-constexpr uint32_t kMostSetsOnTheChip = 64;
 
 // Here a number stands for a polynomial modulo 2, a bit for each coefficient.
 uint32_t remainder_of(uint32_t number, uint32_t divisor) {
@@ -59,8 +57,7 @@ class FermiIndex final : public SetIndex {
     if (wider_) [[unlikely]] {
       return wider_->set_of(line);
     }
-    const uint32_t upper = (line >> 6 & 0b00111) | (line >> 7 & 0b01000) | (line >> 8 & 0b10000);
-    return (line ^ upper) % sets_;
+    return fermi_hash(line) % sets_;
   }
 
  private:

@@ -1,6 +1,6 @@
-// Neighbouring lines go to neighbouring sets, starting from one that all the upper bits choose. No stride
-// favours a set, and a contiguous range fills the cache evenly.
+// A hash of all the address's bits, so that no stride favours a set.
 #include "sim/cache/replacement.h"
+#include "sim/cache/set_hashes.h"
 
 namespace fermisim::sim {
 namespace {
@@ -8,7 +8,7 @@ namespace {
 class HashedIndex final : public SetIndex {
  public:
   explicit HashedIndex(const Setup& setup) : sets_(setup.sets) {}
-  uint32_t set_of(Line line) const override { return (line + scramble(line / sets_)) % sets_; }
+  uint32_t set_of(Line line) const override { return hashed_set(line, sets_); }
 
  private:
   Divisor sets_;

@@ -1,4 +1,5 @@
-// LRU and FIFO. Both evict the line with the oldest stamp; they differ in whether a hit renews it.
+// LRU and FIFO. Both evict the line with the oldest stamp; they differ in whether a hit renews it. For LRU
+// with up to 16 ways a cache runs the same from packed_replacement.h.
 #include <vector>
 
 #include "sim/policies/cache/by_position.h"

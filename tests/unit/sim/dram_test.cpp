@@ -1,4 +1,6 @@
 // What a partition's transfers cost: bank groups, subchannels, write-backs by row, and ECC.
+#include <random>
+
 #include "tests/unit/sim/partition_rig.h"
 
 namespace fermisim::sim {
@@ -55,6 +57,46 @@ TEST(FirstReady, TurnsTheBusAfterARun) {
   };
   EXPECT_EQ(turnarounds("0"), 1);
   EXPECT_EQ(turnarounds("8"), 64 / 8 - 1);
+}
+
+// A listener makes the channel keep one list, all of which the scheduler is shown.
+TEST(FirstReady, ChoosesAmongStreamsAsAmongAllRequests) {
+  struct Served final : Listener {
+    void dram_served(const DramEvent& /*event*/) override { ++count; }
+    int count = 0;
+  };
+  unsigned seed = 0;
+  for (const char* setting : {"dram.queue=64", "dram.queue=5", "dram.scheduler.frfcfs.run_length=3",
+                              "dram.scheduler.frfcfs.age_limit=100", "dram.tccd_long=2", "dram.ecc=true"}) {
+    ++seed;
+    const auto run = [&](Cycle listens_from) {
+      PartitionRig rig({"dram.queue=64", "l2.size=4KiB", "l2.dirty_rows=4", setting});
+      Served served;
+      std::mt19937 random(seed);
+      for (Cycle time = 0; time < 8000; time += random() % 12)
+        rig.send(time, random() % 10 * 5 * kRowLines + random() % kRowLines,
+                 random() % 3 == 0 ? Write : Read);
+      rig.partition.begin_run(0, {});
+      for (Cycle now = 0; rig.partition.next_event() < kNever; now += 100) {
+        if (now == listens_from) {
+          rig.setup.listen(served, {Topic::Dram});
+          rig.partition.connect({});
+        }
+        rig.partition.run({now, now + 100});
+      }
+      Times times(rig.sent);
+      for (const Reply& reply : rig.partition.replies()) times[reply.ticket] = reply.time;
+      return std::pair(times, served.count);
+    };
+    const auto [times, all] = run(0);
+    EXPECT_EQ(run(kNever).first, times) << setting;
+
+    // The requests that are queued when a listener comes are kept.
+    const auto [later_times, rest] = run(1000);
+    EXPECT_EQ(std::ranges::count(later_times, 0), 0) << setting;
+    EXPECT_GT(rest, 0);
+    EXPECT_LT(rest, all);
+  }
 }
 
 TEST(DirtyRows, AnEvictedLineTakesItsRowAlong) {
