@@ -1,6 +1,7 @@
 fermisim_sources(sources .)
 list(FILTER sources EXCLUDE REGEX "/isa/exec/vector/[^/]*$")
 fermisim_layer(isa ${sources})
+target_link_libraries(fermisim_isa PRIVATE Threads::Threads)
 
 fermisim_sources(compiler_sources ptx lower)
 set_source_files_properties(${compiler_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

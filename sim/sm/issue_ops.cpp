@@ -53,9 +53,14 @@ void IssueStage::go_on(unsigned warp, ReadyTime turn, Cycle now) {
   start_run(warp, LoadedKernel::of(*slot.on_sm).code.ops[slot.warp->pc], turn, now);
 }
 
+[[gnu::noinline]] void IssueStage::go_past_access(unsigned warp, ReadyTime turn, Cycle now) {
+  __builtin_prefetch(warps_[warp].warp);  // for the branch or exit that ends the run
+  fetch_and_sleep(warp, warps_[warp].next[1], turn, now);
+}
+
 // The op has a plan, which is the warp's first.
 template <bool kHooked>
-[[gnu::noinline]] void IssueStage::issue_planned(Scheduler& scheduler, unsigned warp, Cycle now) {
+[[gnu::always_inline]] inline void IssueStage::issue_planned(Scheduler& scheduler, unsigned warp, Cycle now) {
   WarpSlot& slot = warps_[warp];
   const TimedOp& op = *slot.next;
   PlanQueue& plans = executor_.plans(warp);
@@ -79,8 +84,7 @@ template <bool kHooked>
     watcher->replayed(slot, op, conflicts ? cycle_of(outcome.busy_until) - warp_interval_ : now);
   }
   if (outcome.replays) return warps_.sleep_until(warp, turn, now);
-  __builtin_prefetch(slot.warp);  // for the branch or exit that ends the run
-  fetch_and_sleep(warp, (&op)[1], turn, now);
+  go_past_access(warp, turn, now);
 }
 
 template <bool kHooked>
@@ -111,7 +115,7 @@ template <bool kHooked>
     count_as_replay(*slot.on_sm);
     return warps_.sleep(warp, op, ready_at(window_end_, Wait::Memory), now);
   }
-  if (executor_.plans(warp).next_op() == &op) return issue_planned<kHooked>(scheduler, warp, now);
+  if (op.kind == OpKind::Access) return issue_access<kHooked>(scheduler, warp, now);
   if (!has_texels) return issue_decoded<kHooked>(scheduler, warp, now);
   if (kHooked && executor_.watcher() != nullptr) executor_.watcher()->issued(slot, op, now);
   texture_.issue(warp, op, executor_.context().texture, now);
@@ -149,14 +153,21 @@ template <bool kHooked>
 }
 
 template <bool kHooked>
+[[gnu::noinline]] void IssueStage::issue_access(Scheduler& scheduler, unsigned warp, Cycle now) {
+  const WarpSlot& slot = warps_[warp];
+  const PlanQueue& plans = executor_.plans(warp);
+  __builtin_prefetch(plans.transactions.data());  // so that the host waits for it together with the plan
+  if (plans.next_op() == slot.next) return issue_planned<kHooked>(scheduler, warp, now);
+  if (slot.next == slot.computed_end) return execute_and_issue<kHooked>(scheduler, warp, now);
+  issue_decoded<kHooked>(scheduler, warp, now);
+}
+
+template <bool kHooked>
 void IssueStage::issue_other(Scheduler& scheduler, unsigned warp, Cycle now) {
   const WarpSlot& slot = warps_[warp];
   const TimedOp& op = *slot.next;
+  if (op.kind == OpKind::Access) return issue_access<kHooked>(scheduler, warp, now);
   if (op.kind == OpKind::Control) return issue_control<kHooked>(scheduler, warp, now);
-  if (const PlanQueue& plans = executor_.plans(warp); op.kind == OpKind::Access) {
-    __builtin_prefetch(plans.transactions.data());  // so that the host waits for it together with the plan
-    if (plans.next_op() == &op) return issue_planned<kHooked>(scheduler, warp, now);
-  }
   // Under a reconvergence policy a texture fetch has executed already.
   if (&op == slot.computed_end || op.kind == OpKind::Texture)
     return execute_and_issue<kHooked>(scheduler, warp, now);

@@ -1,4 +1,4 @@
-// An SM's warp schedulers and the pipes that they dispatch to: the loop in which the simulator spends most of
+// An SM's warp schedulers and the pipes that they dispatch to: the loop in which the simulator spends much of
 // its time.
 #pragma once
 
@@ -144,6 +144,8 @@ class IssueStage {
   template <bool kHooked>
   void issue_control(Scheduler& scheduler, unsigned warp, Cycle now);
   template <bool kHooked>
+  void issue_access(Scheduler& scheduler, unsigned warp, Cycle now);
+  template <bool kHooked>
   void issue_planned(Scheduler& scheduler, unsigned warp, Cycle now);
   template <bool kHooked>
   void execute_and_issue(Scheduler& scheduler, unsigned warp, Cycle now);
@@ -153,6 +155,7 @@ class IssueStage {
   void time_as_decoded(PipeState& pipe, unsigned warp, const TimedOp& op, Cycle now);
   void issue_path_control(PipeState& pipe, unsigned warp, const TimedOp& op, Cycle now);
   void go_on(unsigned warp, ReadyTime turn, Cycle now);
+  void go_past_access(unsigned warp, ReadyTime turn, Cycle now);
   void start_run(unsigned warp, const TimedOp& first, ReadyTime turn, Cycle now);
   void fetch_and_sleep(unsigned warp, const TimedOp& next, ReadyTime turn, Cycle now);
 
