@@ -90,7 +90,7 @@ uint32_t LineCache::allocate(Line line, uint32_t set, const Requester& reader, C
                               .evicted_by = reader.origin};
     taken = taken || gate_->takes(evicted, reader, now);
   }
-  if (!line_size_.is_default() || dirty_[position] != 0)
+  if (has_written_ && (!line_size_.is_default() || dirty_[position] != 0))
     clean(position, taken ? kNoLine : victim, reader, now);
   tags_.put(position, access);
   return position;
@@ -135,6 +135,7 @@ bool LineCache::write(Transaction what, const Requester& writer, Cycle now) {
     position = allocate(line, set, writer, now);
     unread_[position] = 0;
   }
+  has_written_ = true;
   dirty_[position * line_size_.parts() + what.line % line_size_.parts()] |= what.words;
   return present;
 }

@@ -89,6 +89,8 @@ class LineCache {
   void write_back(Transaction what, const Requester& requester, Cycle now);
   void clear();
 
+  // Brings what fill() will need for this reply into the host's cache.
+  void expect(const Ticket& ticket) const { mshrs_.prefetch(ticket.id); }
   // A large line comes in several replies. Returns whether this one is its last, and so calls for fill().
   bool completes_line(const Ticket& ticket) { return --mshrs_[ticket.id].replies == 0; }
   Arrival arrival_of(const Ticket& ticket) {
@@ -148,7 +150,8 @@ class LineCache {
   LineSize line_size_;
   std::vector<WordMask> dirty_;  // by position, and then by part of a large line
   std::vector<uint8_t> unread_;  // by position: a prefetch brought it, and no load has read it
-  bool has_prefetched_ = false;
+  bool has_written_ = false;     // until then, `dirty_` is all zero
+  bool has_prefetched_ = false;  // and likewise `unread_`
   Pool<Mshr> mshrs_;
   WaitLists<uint32_t> waiters_;
   CrossbarPort& port_;

@@ -1,11 +1,11 @@
 #include "sim/l1/shared_memory.h"
 
+#include <utility>
+
 #include "config/parameters/memory.h"
 
 namespace fermisim::sim {
 namespace {
-
-constexpr size_t kMostRows = 32;
 
 // As for_each_bit, and unrolled for a whole warp.
 template <typename Visit>
@@ -51,12 +51,10 @@ unsigned SharedMemory::deepest_bank(const isa::Access& access, isa::LaneMask lan
   const uint32_t first = access.low / kWordBytes & ~bank_mask;
   if (const size_t rows = (access.high / kWordBytes - first) / kLanes + 1;
       banks_ == kLanes && rows <= kMostRows) {
-    std::array<uint8_t, kMostRows * kLanes> wanted;
-    std::fill_n(wanted.begin(), rows * kLanes, 0);
-    for_each_active(lanes, [&](unsigned lane) { wanted[size_t{word_of(lane)} - first] = 1; });
+    for_each_active(lanes, [&](unsigned lane) { wanted_[size_t{word_of(lane)} - first] = 1; });
     std::array<uint8_t, kLanes> depths{};
     for (size_t row = 0; row < rows; ++row) {
-      for (size_t bank = 0; bank < kLanes; ++bank) depths[bank] += wanted[row * kLanes + bank];
+      for (size_t bank = 0; bank < kLanes; ++bank) depths[bank] += std::exchange(wanted_[row * kLanes + bank], 0);
     }
     uint8_t deepest = 0;
     for (const uint8_t depth : depths) deepest = std::max(deepest, depth);

@@ -39,6 +39,8 @@ class SharedMemory {
   Cycle round_latency() const { return round_latency_; }
 
  private:
+  static constexpr size_t kMostRows = 32;
+
   unsigned count_conflicts(const isa::Access& access);
   unsigned count_split_conflicts(const isa::Access& access);
   unsigned deepest_bank(const isa::Access& access, isa::LaneMask lanes);
@@ -49,6 +51,7 @@ class SharedMemory {
   Divisor lock_count_;
   std::vector<Cycle> lock_free_;
   DistinctKeys words_;
+  std::array<uint8_t, kMostRows * kLanes> wanted_{};  // by word, and all zero between calls
 };
 
 }  // namespace fermisim::sim

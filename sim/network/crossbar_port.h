@@ -76,6 +76,12 @@ class CrossbarPort {
     if (next_posted_ < window.end) pass_replies(window);
   }
   Cycle next_arrival() const { return next_arrival_->time; }
+  // Calls visit(ticket) for the replies that have been put through the link and are yet to be received.
+  template <typename Visit>
+  void for_each_arrival(Visit visit) {
+    for (const Arrival* arrival = next_arrival_; arrival != last_arrival_; ++arrival)
+      visit(in_flight_[arrival->ticket].ticket);
+  }
   Ticket receive() {
     const uint32_t number = next_arrival_++->ticket;
     const InFlight& reply = in_flight_[number];

@@ -55,7 +55,9 @@ class IssueStage {
     take_slots(schedulers_[scheduler_of_[warp]], 1, Counter::SlotsReplay, now);
     pipes_free_at_ = std::max(pipes_free_at_, free_at(Pipe::LoadStore));
     // The warp will soon go on, and has slept for long enough to have left the host's cache.
-    __builtin_prefetch(&executor_.plans(warp));
+    const PlanQueue& queue = executor_.plans(warp);
+    __builtin_prefetch(queue.plans.data() + queue.front);
+    __builtin_prefetch(queue.transactions.data());
   }
   void note_busy_pipes();  // after a unit has changed free_at() by itself
   void retire_drained_warps(Cycle now);
