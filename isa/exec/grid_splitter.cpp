@@ -35,6 +35,7 @@ struct Plan {
   RegisterSet inherited;
   bool inherits = false;  // those, or any memory
   unsigned threads = 0;
+  size_t most_lines = 0;         // that one thread may write
   std::vector<uint64_t> bounds;  // each part's first block, and then the end
 };
 
@@ -79,7 +80,8 @@ std::optional<Plan> make_plan(const RestOfLaunch& rest, unsigned most_threads, u
   uint64_t parts = std::min(plan.threads * kPartsForEachThread, blocks);
   if (plan.inherits) {
     plan.threads = std::min<uint64_t>(plan.threads, blocks / kFewestBlocksForGuess);
-    if (plan.threads < 2) return std::nullopt;
+    // A guess writes without claims, and the host program may be using its own memory meanwhile.
+    if (plan.threads < 2 || rest.block.memory().maps_host()) return std::nullopt;
     parts = plan.threads *
             std::clamp<uint64_t>(blocks / kBlocksForEachGuess / plan.threads, 1, kPartsForEachThread);
   }
@@ -134,7 +136,7 @@ class Attempt {
 
  private:
   void start_other_threads(uint64_t executed) {
-    if (undo_[0].kept_lines().size() * kInstructionsForCopy > executed * plan_.threads) throw Dependence();
+    if (undo_[0].size() * kInstructionsForCopy > executed * plan_.threads) throw Dependence();
     try {
       while (threads_started_ < plan_.threads)
         others_.emplace_back([this, thread = threads_started_++] { work(thread); });
@@ -164,6 +166,7 @@ class Attempt {
     const uint64_t done = blocks_done_ += blocks, executed = executed_ += instructions;
     if (failed_ || executed >= rest_.allowed || (options.interrupt != nullptr && options.interrupt->load()))
       throw Dependence();
+    if (undo_[thread].size() > plan_.most_lines) throw Dependence();
     if (thread != 0) return;
     // Not sooner, as most attempts that fail do so in their first block.
     if (threads_started_ == 1) start_other_threads(executed);
@@ -211,19 +214,24 @@ std::optional<InstructionCounts> GridSplitter::finish(const RestOfLaunch& rest) 
     --record.launches_to_skip;
     return std::nullopt;
   }
-  const std::optional<Plan> plan = make_plan(rest, threads_, least_for_thread_);
+  std::optional<Plan> plan = make_plan(rest, threads_, least_for_thread_);
   if (!plan) return std::nullopt;
+  plan->most_lines = most_lines_ / plan->threads;
 
   const auto start = std::chrono::steady_clock::now();
   std::optional<InstructionCounts> counts;
   try {
-    if (undo_.size() < plan->threads) undo_.resize(plan->threads);
+    while (undo_.size() < plan->threads) undo_.emplace_back(plan->most_lines + plan->most_lines / 8);
     counts = run_parts(rest, *plan, claims_, undo_);
     ++launches_finished_;
   } catch (const Dependence&) {
     counts.reset();
   } catch (const std::exception&) {
     counts.reset();  // one thread finds the first fault, if this is one, and needs less of the host's memory
+  }
+  if (!counts) {
+    undo_.clear();
+    claims_ = {};
   }
   // Claims and copies may cost more than the threads give, above all on a busy host.
   const bool gained =

@@ -36,9 +36,10 @@ class GridSplitter {
   static constexpr uint64_t kInstructionsBefore = 30'000;
 
   // `threads` includes the caller. Each is used only if there are so many warp instructions for it: starting
-  // it, and moving data to its core's cache, take as long as a great many.
-  explicit GridSplitter(unsigned threads, uint64_t least_for_thread = 400'000)
-      : threads_(threads), least_for_thread_(least_for_thread) {}
+  // it, and moving data to its core's cache, take as long as a great many. A launch that writes more than
+  // about `most_lines`, which is 64 MiB, is left to one thread, as a copy of each line must be kept.
+  explicit GridSplitter(unsigned threads, uint64_t least_for_thread = 400'000, size_t most_lines = 1 << 19)
+      : threads_(threads), least_for_thread_(least_for_thread), most_lines_(most_lines) {}
 
   // What the rest executed, if it has finished. Otherwise nothing has changed.
   std::optional<InstructionCounts> finish(const RestOfLaunch& rest);
@@ -54,6 +55,7 @@ class GridSplitter {
 
   unsigned threads_;
   uint64_t least_for_thread_;
+  size_t most_lines_;
   LineClaims claims_;
   std::deque<UndoLog> undo_;               // for each thread
   std::map<std::string, Record> records_;  // by the kernel's name

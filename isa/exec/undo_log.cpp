@@ -19,7 +19,7 @@ void copy_line(std::byte* to, const std::byte* from, size_t bytes) {
 
 void UndoLog::keep(const DeviceMemory& memory, const Access& access) {
   // It costs the host nothing until it is used, and growing would copy it.
-  if (kept_.capacity() == 0) kept_.reserve(memory.used() / kLineBytes);
+  if (kept_.capacity() == 0) kept_.reserve(std::min<size_t>(memory.used() / kLineBytes, expected_lines_));
   for_each_line(access, [&](uint32_t line) {
     uint8_t& bits = is_kept_.as<uint8_t>()[line / 8];
     if ((bits >> line % 8 & 1) != 0) return;

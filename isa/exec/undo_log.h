@@ -10,6 +10,10 @@ namespace fermisim::isa {
 
 class UndoLog {
  public:
+  UndoLog() = default;
+  // For a caller that will not let it grow far beyond so many lines.
+  explicit UndoLog(size_t expected_lines) : expected_lines_(expected_lines) {}
+
   // Before a store or an atomic.
   void keep(const DeviceMemory& memory, const Access& access);
   // Puts the kept bytes back into memory, and keeps those that were there. So a second call undoes the first.
@@ -18,6 +22,7 @@ class UndoLog {
   void restore() const;
   void clear();
   std::vector<uint32_t> kept_lines() const;
+  size_t size() const { return kept_.size(); }  // in lines
 
  private:
   static constexpr uint32_t kLineBytes = 1 << kLineShift;
@@ -34,6 +39,7 @@ class UndoLog {
 
   HostPages is_kept_{(uint64_t{1} << 32) / kLineBytes / 8};  // a bit for each line
   std::vector<Kept> kept_;
+  size_t expected_lines_ = ~size_t{0};
 };
 
 }  // namespace fermisim::isa

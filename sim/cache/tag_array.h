@@ -118,7 +118,7 @@ class TagArray {
   [[gnu::always_inline]] WayMask ways_with(uint32_t set, Line line) const {
     return matches(set, line) & first_ways_;
   }
-  // Exact for the small sets that `uses_` is of.
+  // Divides by a multiplication, which is exact for up to 16 ways.
   uint32_t set_number(uint32_t position) const { return static_cast<uint32_t>(position * per_way_ >> 32); }
   // Returns false if it is for the Policy object to do.
   [[gnu::always_inline]] bool note_use(uint32_t position) {

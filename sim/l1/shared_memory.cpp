@@ -54,7 +54,8 @@ unsigned SharedMemory::deepest_bank(const isa::Access& access, isa::LaneMask lan
     for_each_active(lanes, [&](unsigned lane) { wanted_[size_t{word_of(lane)} - first] = 1; });
     std::array<uint8_t, kLanes> depths{};
     for (size_t row = 0; row < rows; ++row) {
-      for (size_t bank = 0; bank < kLanes; ++bank) depths[bank] += std::exchange(wanted_[row * kLanes + bank], 0);
+      for (size_t bank = 0; bank < kLanes; ++bank)
+        depths[bank] += std::exchange(wanted_[row * kLanes + bank], 0);
     }
     uint8_t deepest = 0;
     for (const uint8_t depth : depths) deepest = std::max(deepest, depth);

@@ -48,12 +48,12 @@ template <IssueStage::Loop kLoop>
   scheduler.free_at = now + kTick;
   ++slot.on_sm->counters[SlotsIssued];
   // A reconvergence policy's copies of the ops are never plain.
-  if (&op != slot.plain_end && (!kHooked || op.plain)) [[likely]] {
-    if (op.contention == Contention::OneTick) {
+  if (&op != slot.exception && (!kHooked || op.plain)) [[likely]] {
+    if (op.for_one_tick) {
       pipes_[kind].free_at = now + kTick;
       first_scheduler_ = scheduler.first_after_win;
       blocked |= warps_.view().by_pipe[kind];
-    } else if (op.contention == Contention::Longer) [[unlikely]] {
+    } else if (op.contended) [[unlikely]] {
       scheduler.pipes[kind]->occupy(op.interval, now);
       blocked |= note_use(scheduler, op.pipe, now);
     }
@@ -65,7 +65,7 @@ template <IssueStage::Loop kLoop>
   } else {
     issue_other<kHooked>(scheduler, warp, now);
   }
-  if (op.contention != Contention::None) blocked |= note_use(scheduler, op.pipe, now);
+  if (op.contended) blocked |= note_use(scheduler, op.pipe, now);
 }
 
 // The chosen warp's bit, or none if the policy leaves the slot empty.
@@ -121,7 +121,7 @@ template <IssueStage::Loop kLoop>
   const WarpMask own = warps_.view().live & scheduler.warps;
   if (own == 0) return unowned_slots_;
   if (scheduler.free_at > now) return counter_of(own, scheduler.busy_with);
-  return blame_warps < kLoop != Loop::InTurn > (own, blocked);
+  return blame_warps<(kLoop != Loop::InTurn)>(own, blocked);
 }
 
 // After a tick in which a warp was ready and nothing issued: the first at which anything may be different.

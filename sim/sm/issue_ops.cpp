@@ -18,7 +18,7 @@ void count_as_replay(KernelOnSm& on_sm) {
 template <bool kHooked>
 [[gnu::always_inline]] inline void IssueStage::time_as_decoded(PipeState& pipe, unsigned warp,
                                                                const TimedOp& op, Cycle now) {
-  if (op.contention != Contention::None) pipe.occupy(op.interval, now);
+  if (op.contended) pipe.occupy(op.interval, now);
   if (kHooked && operands_) return operands_->set_result(warp, op, ready_at(now) + op.result);
   warps_.write(warp, op, ready_at(now) + op.result);
 }
@@ -28,7 +28,7 @@ template <bool kHooked>
   WarpSlot& slot = warps_[warp];
   const auto* planned = static_cast<const TimedOp*>(executor_.plans(warp).next_op());
   const TimedOp* const unplanned_end = planned != nullptr ? planned : slot.computed_end;
-  slot.plain_end = std::min(&next + next.plain_run, unplanned_end, std::less<>());
+  slot.exception = std::min(&next + next.plain_run, unplanned_end, std::less<>());
   const uint32_t line = next.pc / kOpsPerLine;
   if (line != slot.code_line) {
     slot.code_line = line;

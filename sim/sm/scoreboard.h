@@ -23,8 +23,8 @@ inline constexpr unsigned kEntries = kFirstRegister + isa::kMaxRegisters;
 
 // Of all an SM's warps, by entry and then by warp: neighbouring warps run the same code at about the same
 // time, so they then share the host's cache lines.
-using Scoreboards = std::array<ReadyTime, size_t{kEntries} * kMaxWarpSlots>;
-// Where an entry starts in those.
+using Scoreboards = std::array<std::array<ReadyTime, kMaxWarpSlots>, kEntries>;
+// Where an entry starts, counted in ReadyTimes.
 using ScoreboardRow = uint16_t;
 constexpr ScoreboardRow row_of(Entry entry) { return entry * kMaxWarpSlots; }
 

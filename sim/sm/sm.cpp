@@ -51,7 +51,8 @@ void Sm::run_until(Cycle pause, Window window) {
     if (window_end_ != window.end) {
       window_end_ = window.end;
       port_.open(window);
-      // The other SMs have pushed these records out of the host's cache, and it fetches many at once quickest.
+      // The other SMs have pushed these records out of the host's cache, and it fetches many at once
+      // quickest.
       port_.for_each_arrival([&](const Ticket& ticket) {
         if (ticket.client == Client::L1) load_store_.l1().expect(ticket);
       });

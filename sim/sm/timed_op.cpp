@@ -258,11 +258,8 @@ TimedOp OpTimer::time_op(const isa::Op& op, uint32_t pc) const {
   timed.result = static_cast<uint32_t>(
       ready_at(latency, timed.kind == OpKind::Access ? Wait::OnChipLoad : Wait::Dependency));
   timed.turn = static_cast<uint32_t>(ready_at(warp_interval_));
-  if (timed.pipe == Pipe::Cores) {
-    if (timed.interval <= kTick && own_cores_) timed.contention = Contention::None;
-  } else if (timed.interval == kTick && unit.interval == kTick) {
-    timed.contention = Contention::OneTick;
-  }
+  timed.contended = timed.pipe != Pipe::Cores || timed.interval > kTick || !own_cores_;
+  timed.for_one_tick = timed.pipe != Pipe::Cores && timed.interval == kTick && unit.interval == kTick;
   size_t written = 0;
   for_each_written(op, [&](Entry entry) {
     timed.writes_more = written == timed.writes.size();

@@ -28,13 +28,6 @@ inline bool is_branch(const isa::Op& op) {
   return op.opcode == Bra || op.opcode == Join || op.opcode == Call || op.opcode == Ret || op.opcode == Exit;
 }
 
-// Whom an op keeps from its pipe.
-enum class Contention : uint8_t {
-  None,     // its scheduler has the pipe to itself, and finds it free in the next tick
-  OneTick,  // the other schedulers, in this tick only
-  Longer,
-};
-
 struct alignas(64) TimedOp : DecodedOp {
   // Straight code is executed in runs, as soon as a warp gets to their start: the host then predicts its
   // branches and finds the registers in its cache, and at issue only the timing is left to do. No kernel
@@ -56,7 +49,8 @@ struct alignas(64) TimedOp : DecodedOp {
   Pipe pipe = Pipe::Cores;
   OpKind kind = OpKind::Arithmetic;
   uint8_t bank_conflicts = 0;  // among its own sources; `result` includes their time
-  Contention contention = Contention::Longer;
+  bool contended = true;       // it can keep another op from its pipe
+  bool for_one_tick = false;   // but only those of the other schedulers, in this tick
 
   // Most ops are plain: they are in a run, and unless they have a plan, their issue only gives one entry its
   // time and looks at a few for the next op, which is in the same line of code.

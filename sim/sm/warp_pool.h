@@ -13,7 +13,7 @@ namespace fermisim::sim {
 struct alignas(64) WarpSlot {
   const TimedOp* next = nullptr;          // to issue
   const TimedOp* computed_end = nullptr;  // the first that has not executed
-  const TimedOp* plain_end = nullptr;     // the first that is not plain, has a plan or has not executed
+  const TimedOp* exception = nullptr;     // the first that is not plain, has a plan or has not executed
   KernelOnSm* on_sm = nullptr;
   isa::Warp* warp = nullptr;
   ReadyTime turn = 0;  // the earliest for its next issue, operands aside
@@ -86,10 +86,11 @@ class WarpPool final : public WarpPort {
   }
 
   // Until its turn has come and the operands of `next` are ready.
+  template <bool kMayNeedMore = true>
   [[gnu::always_inline]] void sleep(unsigned warp, const TimedOp& next, ReadyTime turn, Cycle now) {
     ReadyTime until = turn;
     for (const Entry entry : next.needs) until = std::max(until, ready_time(warp, entry));
-    if (next.needs_more) [[unlikely]]
+    if (kMayNeedMore && next.needs_more) [[unlikely]]
       until = std::max(until, all_operands_ready(warp, next));
     slots_[warp].next = &next;
     slots_[warp].turn = turn;
@@ -129,9 +130,10 @@ class WarpPool final : public WarpPort {
   using ReplyHandler = std::function<void(unsigned warp, const TimedOp* op)>;
   void tell_of_replies(ReplyHandler handler) { on_reply_ = std::move(handler); }
 
+  template <bool kMayWriteMore = true>
   void write(unsigned warp, const TimedOp& op, ReadyTime ready) {
     scoreboard(warp, op.writes[0]) = scoreboard(warp, op.writes[1]) = ready;
-    if (op.writes_more) [[unlikely]]
+    if (kMayWriteMore && op.writes_more) [[unlikely]]
       write_all(warp, op, ready);
   }
 
@@ -243,8 +245,8 @@ class WarpPool final : public WarpPort {
   WarpView view_;
   std::array<WarpMask, kSpokes> wheel_{};  // who wakes at each of the next ticks
   std::array<WarpSlot, kMaxWarpSlots> slots_;
-  Scoreboards scoreboards_{};
-  std::array<Cycle, kMaxWarpSlots> alarms_{};  // of the distant
+  std::array<ReadyTime, sizeof(Scoreboards) / sizeof(ReadyTime)> scoreboards_{};  // their rows, end to end
+  std::array<Cycle, kMaxWarpSlots> alarms_{};                                     // of the distant
   ReplyHandler on_reply_;
 };
 

@@ -1,5 +1,6 @@
 // The L1's hash as measured on a GTX 470. That yields only six bits, so in a larger cache a column of a
 // matrix would still find only 64 sets. Such a cache takes a wider hash.
+// For the chip's own sizes, TagArray calls fermi_hash() itself.
 #include <array>
 
 #include "sim/cache/replacement.h"

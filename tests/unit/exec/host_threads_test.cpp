@@ -50,7 +50,7 @@ class HostThreads : public testing::Test {
     FunctionalResult wanted = alone(body);
     for (const unsigned threads : {2, 4}) {
       SCOPED_TRACE(fmt::format("on {} threads: {}", threads, body));
-      GridSplitter splitter(threads, kLeastForThread);
+      GridSplitter splitter(threads, kLeastForThread, most_lines_);
       PtxRun split = run_;
       split.options.splitter = &splitter;
       const FunctionalResult result = split(body);
@@ -70,6 +70,7 @@ class HostThreads : public testing::Test {
   }
 
   PtxRun run_;
+  size_t most_lines_ = kWords;
 };
 
 TEST_F(HostThreads, ShareBlocksThatKeepToTheirOwnWords) {
@@ -78,6 +79,11 @@ TEST_F(HostThreads, ShareBlocksThatKeepToTheirOwnWords) {
   compare(hashed() + fmt::format("ld.global.u32 r4, [data+{}]; add.u32 r2, r2, r4;", 4 * kWords) + kStore,
           kSplit);
   compare(hashed() + "atom.global.add.u32 r2, [mine], r2; st.u8 [mine+1], r2;", kSplit);
+}
+
+TEST_F(HostThreads, LeaveALaunchThatWritesTooMuchToOneThread) {
+  most_lines_ = kWords / 32 / 2;
+  compare(hashed() + kStore, kNotSplit);
 }
 
 TEST_F(HostThreads, ShareBlocksThatFillTheirSharedMemory) {
