@@ -143,8 +143,14 @@ def startup(bench: Bench) -> str:
 
 
 def threads(bench: Bench) -> str:
-    one, two = (bench.simulate("sgemm", 27, threads=count).wall_seconds for count in (1, 2))
-    return comparison(["One thread (ms)", "Two threads (ms)"], "768 x 768 sgemm", one, two)
+    once = Bench(bench.fermisim, bench.scratch, 1)
+    rows = []
+    for label, functional in (("768 x 768 sgemm", False), ("The same, functional", True)):
+        pairs = [[once.simulate("sgemm", 27, count, functional).wall_seconds for count in (1, 2)]
+                 for _ in range(bench.rounds)]
+        one, two = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
+        rows.append([label, f"{1e3 * one:.1f}", f"{1e3 * two:.1f}", f"{one / two:.2f}"])
+    return table(["", "One thread (ms)", "Two threads (ms)", "Ratio"], rows)
 
 
 def machine(bench: Bench) -> str:
