@@ -90,8 +90,8 @@ KernelResult Gpu::run(const isa::Launch& launch, const RunOptions& options) {
 
 // Null for one thread.
 isa::GridSplitter* Gpu::splitter(unsigned threads) {
-  constexpr unsigned kMostByDefault = 8, kMost = 64;
-  static const unsigned by_default = std::min(Workers::host_cores(), kMostByDefault);
+  constexpr unsigned kMost = 64;
+  static const unsigned by_default = Workers::most_by_default();
   threads = threads == 0 ? by_default : std::min(threads, kMost);
   if (threads == 1) return nullptr;
   if (!splitter_ || splitter_->threads() != threads) splitter_ = std::make_unique<isa::GridSplitter>(threads);

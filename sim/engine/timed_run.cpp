@@ -12,7 +12,6 @@ namespace {
 constexpr uint64_t kInstructionsBeforeThreads = 50'000;
 constexpr uint64_t kWindowWorthSharing = 150;
 constexpr unsigned kSmsForEachThread = 2;
-constexpr unsigned kMostThreadsByDefault = 8;
 constexpr uint64_t kWindowsBetweenProgress = 64;
 constexpr Cycle kCyclesBetweenSearches = 1 << 16;
 
@@ -24,8 +23,7 @@ std::pair<uint64_t, Cycle> listeners_of(Chip& chip) {
 unsigned useful_threads(const RunOptions& options, size_t sms) {
   if (options.check_races || !options.observers.empty()) return 1;
   if (options.threads != 0) return std::min(options.threads, static_cast<unsigned>(sms));
-  return std::clamp(static_cast<unsigned>(sms) / kSmsForEachThread, 1U,
-                    std::min(Workers::host_cores(), kMostThreadsByDefault));
+  return std::clamp(static_cast<unsigned>(sms) / kSmsForEachThread, 1U, Workers::most_by_default());
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ constexpr auto kLongestSpin = 200us;
 // A worker that keeps a job this long has lost its core to another program.
 constexpr auto kDescheduled = 2ms;
 constexpr auto kLongestBackOff = 200ms;
+constexpr unsigned kMostThreadsByDefault = 8;
 
 void pause() {
 #if defined(__x86_64__)
@@ -43,6 +44,8 @@ unsigned Workers::host_cores() {
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 1;
   return static_cast<unsigned>(std::max(CPU_COUNT(&allowed), 1));
 }
+
+unsigned Workers::most_by_default() { return std::min(host_cores(), kMostThreadsByDefault); }
 
 Workers::Workers(unsigned threads, unsigned most_jobs) : thread_count_(threads), claims_(most_jobs) {
   try {

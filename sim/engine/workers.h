@@ -23,6 +23,8 @@ class Workers {
 
   // The cores that this process may use.
   static unsigned host_cores();
+  // The most threads that a run takes if it is not told how many.
+  static unsigned most_by_default();
 
  private:
   using Clock = std::chrono::steady_clock;
